@@ -1,0 +1,1 @@
+//! FerroVX: a graph compiler behind the OpenVX C interface.
