@@ -1,1 +1,3 @@
 //! FerroVX: a graph compiler behind the OpenVX C interface.
+
+pub mod types;
