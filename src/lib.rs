@@ -1,3 +1,10 @@
 //! FerroVX: a graph compiler behind the OpenVX C interface.
+//!
+//! The modules are layers. In the order `abi`, `graph`, `object`, `kernels`, `cpu`, `stage`, `types`, each imports
+//! only those after it. `docs/architecture.md` tells how they fit together.
 
+pub mod abi;
+pub mod graph;
+pub mod object;
+pub mod stage;
 pub mod types;

@@ -1,1 +1,15 @@
+//! The vocabulary that every other layer shares.
+
 pub mod c;
+pub mod diagnostics;
+mod error;
+mod format;
+mod geometry;
+mod item;
+pub mod limits;
+
+pub use error::{Error, Result, either, parse_enum};
+pub(crate) use error::{bail, ensure, error};
+pub use format::{Format, MAX_PLANES};
+pub use geometry::Rect;
+pub use item::ItemType;

@@ -1,0 +1,1 @@
+//! The framework of `vx_api.h`, one file for each kind of object.

@@ -1,0 +1,86 @@
+//! The guard around every entry point. It resolves the first handle, stops panics, and logs failures under the
+//! names of the function and the object.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use super::handle::{Opaque, hand_out, lookup, resolve};
+use super::pointer::read;
+use crate::object::{Context, Reference};
+use crate::types::c::{CEnum, VX_SUCCESS, vx_status};
+use crate::types::diagnostics::{Verbosity, report};
+use crate::types::{Error, Result, error};
+
+/// The entry point that a type was defined in. Closures are named after the function around them.
+fn function_of<F>() -> &'static str {
+    let path = std::any::type_name::<F>();
+    path.split("::").find(|segment| segment.starts_with("vx") && segment != &"vxu").unwrap_or("OpenVX")
+}
+
+#[cold]
+fn log(function: &str, subject: Option<Arc<dyn Reference>>, error: &Error) {
+    match subject {
+        Some(subject) => {
+            let header = subject.header();
+            Context::of(&subject).log(header.handle, error.status, &format!("{function}: {header}: {error}"));
+        }
+        None => report(Verbosity::Error, format_args!("{function}: {error}")),
+    }
+}
+
+fn guard<H: Opaque, R, F>(handle: *mut H, body: F) -> Result<R, vx_status>
+where
+    F: FnOnce(Arc<H::Object>) -> Result<R>,
+{
+    catch_unwind(AssertUnwindSafe(|| body(resolve(handle)?)))
+        .unwrap_or_else(|panic| {
+            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+            Err(error!(VX_FAILURE, "internal error: {}", cause.unwrap_or("unknown")))
+        })
+        .map_err(|error| {
+            log(function_of::<F>(), lookup(handle), &error);
+            error.status
+        })
+}
+
+/// Guards a function that returns a status.
+pub fn status<H: Opaque>(handle: *mut H, body: impl FnOnce(Arc<H::Object>) -> Result<()>) -> vx_status {
+    guard(handle, body).err().unwrap_or(VX_SUCCESS.raw())
+}
+
+/// Guards a function that returns a plain value, and `failed` when it fails.
+pub fn fallback<H: Opaque, R>(
+    handle: *mut H,
+    failed: R,
+    body: impl FnOnce(Arc<H::Object>) -> Result<R>,
+) -> R {
+    guard(handle, body).unwrap_or(failed)
+}
+
+/// Guards a function that gives the application a count of an object. On failure it returns a handle that holds
+/// the status, or null if there is no context to make one in.
+pub fn create<H: Opaque, T: Reference + ?Sized, Made>(
+    handle: *mut H,
+    body: impl FnOnce(Arc<H::Object>) -> Result<Arc<T>>,
+) -> *mut Made {
+    match guard(handle, body) {
+        Ok(object) => hand_out(&*object),
+        Err(status) => {
+            lookup(handle).map_or(null_mut(), |object| Context::of(&object).failure(status).as_ptr())
+        }
+    }
+}
+
+/// The whole of a `vxRelease` function: takes one count off the object and clears the caller's handle.
+pub unsafe fn release<H: Opaque>(place: *mut *mut H) -> vx_status {
+    // SAFETY: the contract of the entry point.
+    let handle = unsafe { read("the handle", place) }.unwrap_or(null_mut());
+    status(handle, |object| {
+        // SAFETY: the handle was just read from there. It is cleared first, since releasing runs callbacks of the
+        // application, which may free that memory.
+        unsafe { place.write_unaligned(null_mut()) };
+        object.header().handle.release();
+        Ok(())
+    })
+}

@@ -1,0 +1,151 @@
+//! The context: the owner of all other objects, and of the settings that they share.
+
+use std::any::Any;
+use std::ffi::CString;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+use bytemuck::Zeroable;
+use parking_lot::{Mutex, ReentrantMutex};
+
+use super::{Failure, Handle, Header, Reference, downcast};
+use crate::types::c::*;
+use crate::types::diagnostics::{Verbosity, report};
+use crate::types::{ItemType, Result, error};
+
+/// State that a higher layer keeps for each context.
+pub trait Attachment: Any + Send + Sync {
+    /// Called when the context is released, after the application's objects and while its handle still works.
+    fn detach(&self, context: &Arc<Context>);
+}
+
+pub struct UserStruct {
+    pub item: ItemType,
+    pub name: Option<CString>,
+}
+
+/// How `vxu` calls treat borders.
+#[derive(Clone, Copy)]
+pub struct ImmediateMode {
+    pub border: vx_border_t,
+    pub policy: vx_border_policy_e,
+}
+
+pub struct Context {
+    header: Header,
+    objects: AtomicU32,
+    pub immediate: Mutex<ImmediateMode>,
+    pub user_structs: Mutex<Vec<UserStruct>>,
+    pub logging: AtomicBool,
+    pub timing: AtomicBool,
+    /// The callback, and whether several threads may be in it at once.
+    pub log_callback: Mutex<(vx_log_callback_f, bool)>,
+    log_turn: ReentrantMutex<()>,
+    failures: Mutex<Vec<Arc<Failure>>>,
+    attachments: Mutex<Vec<Arc<dyn Attachment>>>,
+}
+
+impl Context {
+    pub fn new() -> Arc<Self> {
+        let border = vx_border_t { mode: VX_BORDER_UNDEFINED.raw(), ..vx_border_t::zeroed() };
+        let policy = VX_BORDER_POLICY_DEFAULT_TO_UNDEFINED;
+        Header::register(None, VX_TYPE_CONTEXT, false, |header| Self {
+            header,
+            objects: AtomicU32::new(0),
+            immediate: Mutex::new(ImmediateMode { border, policy }),
+            user_structs: Mutex::default(),
+            logging: AtomicBool::new(true),
+            timing: AtomicBool::new(true),
+            log_callback: Mutex::default(),
+            log_turn: ReentrantMutex::default(),
+            failures: Mutex::default(),
+            attachments: Mutex::default(),
+        })
+    }
+
+    /// The context that an object belongs to, or is.
+    pub fn of(object: &Arc<dyn Reference>) -> Arc<Self> {
+        downcast(object.clone()).unwrap_or_else(|| object.header().context().clone())
+    }
+
+    /// How many objects are alive in the context.
+    pub fn objects(&self) -> u32 {
+        self.objects.load(Relaxed)
+    }
+
+    pub(super) fn count_object(&self, change: i32) {
+        self.objects.fetch_add(change as u32, Relaxed);
+    }
+
+    /// A type of the specification, or a user struct of this context.
+    pub fn item_type(&self, id: vx_enum) -> Result<ItemType> {
+        let registered =
+            || self.user_structs.lock().iter().map(|known| known.item).find(|item| item.id == id);
+        ItemType::standard(id).or_else(registered).ok_or_else(|| {
+            error!(
+                VX_ERROR_INVALID_TYPE,
+                "the type is {id:#x}; it must be a number, a struct or a user struct"
+            )
+        })
+    }
+
+    /// The uncounted handle that stands for every create call that failed with this status.
+    pub fn failure(self: &Arc<Self>, status: vx_status) -> Handle {
+        let mut failures = self.failures.lock();
+        let index = failures.iter().position(|failure| failure.status == status).unwrap_or_else(|| {
+            failures.push(Header::uncounted(self, VX_TYPE_ERROR, |header| Failure { header, status }));
+            failures.len() - 1
+        });
+        failures[index].header.handle
+    }
+
+    /// The context's attachment of this type, made on first use.
+    pub fn attachment<T: Attachment>(&self, create: impl FnOnce() -> T) -> Arc<T> {
+        let mut attachments = self.attachments.lock();
+        let found = attachments.iter().find(|known| (&***known as &dyn Any).is::<T>());
+        found.and_then(|known| Arc::downcast(known.clone()).ok()).unwrap_or_else(|| {
+            let attachment = Arc::new(create());
+            attachments.push(attachment.clone());
+            attachment
+        })
+    }
+
+    /// Passes a message to the application's callback, and to stderr if `FERROVX_LOG` asks for it.
+    pub fn log(&self, subject: Handle, status: vx_status, message: &str) {
+        report(if status == VX_SUCCESS.raw() { Verbosity::Info } else { Verbosity::Error }, message);
+        let (Some(callback), reentrant) = *self.log_callback.lock() else { return };
+        if self.logging.load(Relaxed) {
+            let message = &message[..message.floor_char_boundary(VX_MAX_LOG_MESSAGE_LEN - 1)];
+            let text = CString::new(message.replace('\0', " ")).unwrap_or_default();
+            let _turn = (!reentrant).then(|| self.log_turn.lock());
+            // SAFETY: the application registered this function for exactly these arguments.
+            unsafe { callback(self.header.handle.as_ptr(), subject.as_ptr(), status, text.as_ptr()) }
+        }
+    }
+
+    /// Drops the application's remaining handles in this context.
+    fn release_objects(&self, filter: impl Fn(vx_type_e) -> bool) {
+        for object in Handle::held(|object| object.header().belongs_to(self) && filter(object.header().kind))
+        {
+            object.header().handle.release_by(u32::MAX);
+        }
+    }
+}
+
+impl Reference for Context {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn released(self: Arc<Self>) {
+        // Graphs go first: their user nodes release handles of their own, with code from the loaded modules.
+        self.release_objects(|kind| kind == VX_TYPE_GRAPH);
+        let attachments = self.attachments.lock().clone();
+        attachments.iter().rev().for_each(|attachment| attachment.detach(&self));
+        self.release_objects(|_| true);
+        // These hold the context in turn.
+        drop(std::mem::take(&mut *self.attachments.lock()));
+        drop(std::mem::take(&mut *self.failures.lock()));
+    }
+}

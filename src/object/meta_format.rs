@@ -1,0 +1,53 @@
+//! What a user kernel's validator says about one output.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::{Context, Header, Reference, register};
+use crate::stage::*;
+use crate::types::c::*;
+use crate::types::{Format, ItemType};
+
+pub struct MetaFormat {
+    header: Header,
+    /// Of the kind of the output. Fields that the validator leaves open are not checked.
+    pub desc: Mutex<Desc>,
+    pub valid_region: Mutex<vx_kernel_image_valid_rectangle_f>,
+}
+
+impl Reference for MetaFormat {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+}
+
+impl MetaFormat {
+    pub fn new(context: &Arc<Context>, desc: Desc) -> Arc<Self> {
+        let desc = Mutex::new(desc);
+        register(context, VX_TYPE_META_FORMAT, |header| Self { header, desc, valid_region: Mutex::new(None) })
+    }
+
+    /// A description of this kind of data object with every field open.
+    pub fn blank(kind: vx_type_e) -> Option<Desc> {
+        let (item, image) = (ItemType::UNKNOWN, ImageDesc::new(0, 0, Format::Virt));
+        let (origin, pattern) = (vx_coordinates2d_t::default(), VX_PATTERN_OTHER);
+        Some(match kind {
+            VX_TYPE_IMAGE => image.into(),
+            VX_TYPE_SCALAR => ScalarDesc { item }.into(),
+            VX_TYPE_ARRAY => ArrayDesc { item, capacity: 0 }.into(),
+            VX_TYPE_MATRIX => MatrixDesc { item, columns: 0, rows: 0, origin, pattern }.into(),
+            VX_TYPE_CONVOLUTION => ConvolutionDesc { columns: 0, rows: 0, scale: 1 }.into(),
+            VX_TYPE_DISTRIBUTION => DistributionDesc { bins: 0, offset: 0, range: 0 }.into(),
+            VX_TYPE_LUT => LutDesc { item, count: 0 }.into(),
+            VX_TYPE_REMAP => RemapDesc { source_width: 0, source_height: 0, width: 0, height: 0 }.into(),
+            VX_TYPE_THRESHOLD => {
+                ThresholdDesc { kind: None, input: Format::Virt, output: Format::Virt }.into()
+            }
+            VX_TYPE_TENSOR => TensorDesc::new(item, 0, &[]).into(),
+            VX_TYPE_PYRAMID => PyramidDesc { levels: 0, scale: 0.0, base: image }.into(),
+            VX_TYPE_OBJECT_ARRAY => ObjectArrayDesc { kind: VX_TYPE_INVALID, count: 0 }.into(),
+            _ => return None,
+        })
+    }
+}
