@@ -7,9 +7,9 @@ use std::sync::{Arc, OnceLock, Weak};
 use parking_lot::Mutex;
 
 use super::{Context, Header, Reference, Storage, Window, register};
-use crate::stage::{Desc, Describes, ImageDesc, Layout, Memory};
+use crate::stage::{Desc, Describes, ImageDesc, Layout, Memory, ScalarDesc};
 use crate::types::c::vx_pixel_value_t;
-use crate::types::{Format, Rect, Result, ensure};
+use crate::types::{Format, ItemType, Rect, Result, ensure};
 
 /// A graph, as its virtual objects know it.
 #[derive(Default)]
@@ -93,6 +93,14 @@ impl Data {
         Ok(data)
     }
 
+    /// A scalar that holds `bytes`, which are one `item`.
+    pub fn scalar(context: &Arc<Context>, item: ItemType, bytes: &[u8]) -> Result<Arc<Self>> {
+        assert_eq!(bytes.len(), item.size);
+        let scalar = Self::new(context, ScalarDesc { item }.into(), Storage::owned(), None)?;
+        scalar.write(|contents| contents.copy_from_slice(bytes))?;
+        Ok(scalar)
+    }
+
     pub fn desc(&self) -> Desc {
         self.state.lock().settled
     }
@@ -160,12 +168,25 @@ impl Data {
 
     /// Shows `reader` the bytes of an object that is neither an image, a remap, a tensor nor a container.
     pub fn read<R>(&self, reader: impl FnOnce(&[u8]) -> R) -> Result<R> {
+        let bytes = self.bytes()?;
+        // SAFETY: the buffer lives as long as `self`, and the specification forbids writing to an object while it
+        // is being read.
+        Ok(reader(unsafe { &*bytes }))
+    }
+
+    /// Like [`read`](Self::read), to change them.
+    pub fn write<R>(&self, writer: impl FnOnce(&mut [u8]) -> R) -> Result<R> {
+        let bytes = self.bytes()?;
+        // SAFETY: the buffer lives as long as `self`, and the specification forbids any other access to an object
+        // while it is being written.
+        Ok(writer(unsafe { &mut *bytes }))
+    }
+
+    fn bytes(&self) -> Result<*mut [u8]> {
         let desc = self.desc();
         assert!(matches!(self.storage, Storage::Owned(_)));
         let memory = self.storage.memory(&desc, 0)?;
-        // SAFETY: the buffer is this long, and lives as long as `self`. The specification forbids writing to an
-        // object while it is being read.
-        Ok(reader(unsafe { std::slice::from_raw_parts(memory.base, Layout::of(&desc, 0).allocation()) }))
+        Ok(std::ptr::slice_from_raw_parts_mut(memory.base, Layout::of(&desc, 0).allocation()))
     }
 
     /// The part of an image whose pixels are valid.
