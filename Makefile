@@ -1,0 +1,96 @@
+# make                      the release library, in build/lib
+# make demo [IMAGE=FILE]    find the edges of a PNG or JPEG photograph
+# make test                 every test; `make ctest [TEST=NAME]` runs only those of ctest/, or one of them
+# make bench [ARGS=...]     time the library beside OpenCV; ARGS=--help lists the options
+# make lint                 formatters, linters and the check for stale headers
+# make headers              regenerate include/VX from the Rust source
+# make install [PREFIX=DIR] [DESTDIR=DIR]
+#
+# Tests use Cargo's dev profile, which is optimised but keeps its checks, and the rest use release.
+# PROFILE=dev or PROFILE=release chooses for all.
+
+PREFIX ?= /usr/local
+IMAGE ?= examples/coffee.jpg
+INCLUDE ?= include
+CARGO_TARGET_DIR ?= target
+CFLAGS ?= -O2 -Wall -Wextra
+
+RUN_PROFILE := $(or $(PROFILE),release)
+TEST_PROFILE := $(or $(PROFILE),dev)
+OUT_release := build
+OUT_dev := build/dev
+RUN_OUT := $(OUT_$(RUN_PROFILE))
+TEST_OUT := $(OUT_$(TEST_PROFILE))
+
+REQUIRE := tools/require.sh
+VENV := build/venv
+HEADERS := cargo run --quiet --locked --profile tool --package headers --
+sources = $(shell git ls-files --cached --others --exclude-standard $(1) ':!include')
+
+.PHONY: all library-release library-dev demo test ctest bench lint headers install clean
+.NOTPARALLEL:
+
+all: library-$(RUN_PROFILE)
+
+# libopenvx exports the vxu functions too. libvxu is empty, and exists for programs that link both.
+library-release library-dev: LIB = $(OUT_$*)/lib
+library-release library-dev: library-%:
+	@$(REQUIRE) cargo cc
+	cargo build --locked --profile $*
+	@install -C -D $(CARGO_TARGET_DIR)/$(subst dev,debug,$*)/libopenvx.so $(LIB)/libopenvx.so.1
+	@ln -sf libopenvx.so.1 $(LIB)/libopenvx.so
+	@$(CC) -shared -nostdlib -o $(LIB)/libvxu.so.1 -xc /dev/null -L$(LIB) \
+	    -Wl,-soname,libvxu.so.1,-rpath,'$$ORIGIN',--no-as-needed -lopenvx
+	@ln -sf libvxu.so.1 $(LIB)/libvxu.so
+
+demo: all
+	@$(REQUIRE) stb
+	$(CC) $(CFLAGS) -I$(INCLUDE) examples/edges.c -o $(RUN_OUT)/edges \
+	    -L$(RUN_OUT)/lib -Wl,-rpath,'$$ORIGIN/lib' -lopenvx -lstb
+	$(RUN_OUT)/edges "$(IMAGE)" build/edges.png
+
+test: ctest
+	@$(REQUIRE) python3
+	cargo test --locked --profile $(TEST_PROFILE)
+	python3 -m unittest discover --start-directory conformance
+
+ctest: library-$(TEST_PROFILE)
+	@$(REQUIRE) c++ cmake stb
+	@cmake -S ctest -B $(TEST_OUT)/ctest --log-level=WARNING \
+	    -DOPENVX_LIB_DIR=$(abspath $(TEST_OUT)/lib) -DOPENVX_INCLUDE_DIR=$(abspath $(INCLUDE))
+	@MAKEFLAGS=--silent cmake --build $(TEST_OUT)/ctest --parallel $$(nproc) --target $(or $(TEST),all)
+	cd $(TEST_OUT)/ctest && ctest --output-on-failure --parallel $$(nproc) $(if $(TEST),-R '^$(TEST)$$')
+
+bench: all $(VENV)/bench
+	$(VENV)/bin/python -m bench --library $(RUN_OUT)/lib/libopenvx.so $(ARGS)
+
+lint: $(VENV)/bench $(VENV)/tools
+	@$(REQUIRE) cargo cc clang-format shellcheck
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	$(HEADERS) --check
+	clang-format --dry-run --Werror $(call sources,'*.c' '*.cpp' '*.h')
+	shellcheck $(call sources,'*.sh' .ci/run)
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/mypy
+
+headers:
+	$(HEADERS)
+
+install: all
+	install -d "$(DESTDIR)$(PREFIX)/lib" "$(DESTDIR)$(PREFIX)/include/VX"
+	cp -P --remove-destination $(RUN_OUT)/lib/*.so* "$(DESTDIR)$(PREFIX)/lib"
+	install -m 644 include/VX/*.h "$(DESTDIR)$(PREFIX)/include/VX"
+
+clean:
+	rm -rf build
+	cargo clean
+
+# A stamp for each requirements file that has been installed in the virtual environment.
+$(VENV)/%: %/requirements.txt
+	@$(REQUIRE) venv
+	@echo "Installing the Python packages of $< in $(VENV)"
+	@test -x $(VENV)/bin/pip || python3 -m venv $(VENV)
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Makes sure that the named prerequisites are there, installing the Debian packages of those that are not.
+# usage: require.sh NAME...    where a name is a command, `stb` or `venv`
+set -euo pipefail
+
+present() {
+    case $1 in
+    stb) cc -E -xc - <<<'#include <stb/stb_image.h>' ;;
+    venv) python3 -c 'import ensurepip, venv' ;;
+    *) command -v "$1" ;;
+    esac >/dev/null 2>&1
+}
+
+declare -A package=([cc]=build-essential [c++]=build-essential [stb]=libstb-dev [venv]=python3-venv)
+missing=()
+for name in "$@"; do
+    present "$name" && continue
+    if [ "$name" = cargo ]; then
+        echo "Rust 1.94 or later is needed, and distributions ship older ones: see https://rustup.rs" >&2
+        exit 1
+    fi
+    missing+=("${package[$name]:-$name}")
+done
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+if ! present apt-get; then
+    echo "Please install this system's equivalents of these Debian packages: ${missing[*]}" >&2
+    exit 1
+fi
+echo "Installing missing system packages: ${missing[*]}"
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+[ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" apt-get install -qq --no-install-recommends "${missing[@]}"
