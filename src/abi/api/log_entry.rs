@@ -12,12 +12,9 @@ use crate::types::c::{vx_reference, vx_status};
 
 unsafe extern "C" {
     /// Only ever jumped to, so its parameters are left out.
-    ///
-    /// cbindgen:ignore
     fn ferrovx_log_formatted();
 }
 
-/// cbindgen:ignore
 #[unsafe(no_mangle)]
 #[unsafe(naked)]
 unsafe extern "C" fn vxAddLogEntry() {
@@ -27,7 +24,6 @@ unsafe extern "C" fn vxAddLogEntry() {
     naked_asm!("b {}", sym ferrovx_log_formatted);
 }
 
-/// cbindgen:ignore
 #[unsafe(no_mangle)]
 unsafe extern "C" fn ferrovx_log_text(reference: vx_reference, status: vx_status, text: *const c_char) {
     // SAFETY: the only caller is the C shim, which passes the terminated buffer that it has just filled.
