@@ -5,6 +5,7 @@
 
 pub mod abi;
 pub mod graph;
+pub mod kernels;
 pub mod object;
 pub mod stage;
 pub mod types;

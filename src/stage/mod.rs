@@ -1,7 +1,29 @@
 //! The contract between kernels, which implement stages, and drivers, which run them.
+//!
+//! A [`Kernel`] expands a [`Node`] into operations of a [`Program`]. Most are a [`RowStage`], which computes a few
+//! rows at a time and can be fused with its neighbours. The others are a [`Task`], which sees its data whole.
 
+mod args;
+mod behaviour;
 mod desc;
+mod footprint;
+mod machine;
 mod memory;
+mod node;
+mod operand;
+mod program;
+mod rows;
+mod signature;
+pub mod simd;
 
+pub use args::{ArrayMut, Inputs, Outputs, View};
+pub use behaviour::{AnyRowStage, AnyTask, RowStage, Task};
 pub use desc::*;
+pub use footprint::{Border, Footprint, Radius};
+pub use machine::Machine;
 pub use memory::*;
+pub use node::Node;
+pub use operand::{Image, Operand};
+pub use program::{Body, Op, OperandId, OperandInfo, Ports, Program, Read, Value};
+pub use rows::{Rows, Sink, Source, Tile};
+pub use signature::{Direction, Kernel, Param};

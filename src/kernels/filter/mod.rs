@@ -1,0 +1,3 @@
+//! Operations on the neighbourhood of each pixel.
+
+pub mod smooth;

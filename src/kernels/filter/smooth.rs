@@ -1,0 +1,92 @@
+//! The 3×3 box and Gaussian filters. Both round down.
+
+use crate::kernels::prelude::*;
+
+const PARAMS: &[Param] = &[Param::input("input", VX_TYPE_IMAGE), Param::output("output", VX_TYPE_IMAGE)];
+
+pub static BOX: Kernel = Kernel {
+    name: "org.khronos.openvx.box_3x3",
+    id: VX_KERNEL_BOX_3x3 as vx_enum,
+    params: PARAMS,
+    expand: |node| expand(node, Box3x3),
+};
+
+pub static GAUSSIAN: Kernel = Kernel {
+    name: "org.khronos.openvx.gaussian_3x3",
+    id: VX_KERNEL_GAUSSIAN_3x3 as vx_enum,
+    params: PARAMS,
+    expand: |node| expand(node, Gaussian3x3),
+};
+
+fn expand(node: &mut Node, stage: impl RowStage) -> Result<()> {
+    let input = node.image(0, &[U8])?;
+    let output = node.output_like(1, &input, &[U8])?;
+    node.rows(stage, &[input.window(1, 1, node.border)], &[output.value]);
+    Ok(())
+}
+
+#[inline(always)]
+fn pair_sums<S: Simd>(simd: S, bytes: S::u8s) -> S::u16s {
+    weigh_pairs(simd, bytes, [1, 1]).cast_unsigned()
+}
+
+#[derive(Clone)]
+struct Box3x3;
+
+impl RowStage for Box3x3 {
+    fn cost(&self) -> u32 {
+        6
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        /// 2¹⁶ / 9, rounded up: exact for every sum of nine bytes.
+        const NINTH: u16 = 7282;
+        stencil::<S, 3, u8, _, u8>(
+            simd,
+            tile,
+            #[inline(always)]
+            |[left, centre, right]| {
+                let middle = pair_sums(simd, centre);
+                [middle + even_odd::<S>(left)[0], middle + even_odd::<S>(right)[1]]
+            },
+            #[inline(always)]
+            |[a, b, c]| {
+                interleave::<S>(unrolled(
+                    #[inline(always)]
+                    |i| mul_high(simd, a[i] + b[i] + c[i], NINTH),
+                ))
+            },
+        );
+    }
+}
+
+#[derive(Clone)]
+struct Gaussian3x3;
+
+impl RowStage for Gaussian3x3 {
+    fn cost(&self) -> u32 {
+        6
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        // The weights 1 2 1 are a sum of neighbours taken twice.
+        stencil::<S, 3, u8, _, u8>(
+            simd,
+            tile,
+            #[inline(always)]
+            |[left, centre, right]| {
+                let middle = pair_sums(simd, centre);
+                [middle + pair_sums(simd, left), middle + pair_sums(simd, right)]
+            },
+            #[inline(always)]
+            |[a, b, c]| {
+                interleave::<S>(unrolled(
+                    #[inline(always)]
+                    |i| ((a[i] + b[i]) + (b[i] + c[i])) >> 4,
+                ))
+            },
+        );
+    }
+}

@@ -1,0 +1,3 @@
+//! Operations that sum an image up.
+
+pub mod mean;

@@ -1,0 +1,184 @@
+//! Rows of pixels as stages see them: plain slices, with borders and tails already dealt with.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use bytemuck::Pod;
+
+use super::args::Taken;
+use super::{Inputs, Layout, Memory};
+
+/// The addresses of a plane's rows, in a whole image or in a ring of a few rows.
+#[derive(Debug, Clone, Copy)]
+pub struct Rows {
+    pub base: *mut u8,
+    pub stride: isize,
+    /// Row `y` is at `base + (y & mask) * stride`.
+    pub mask: i32,
+    pub height: i32,
+    /// Bytes in each row.
+    pub len: usize,
+    /// The row that stands for those above and below the image. If null, the nearest row does.
+    pub outside: *const u8,
+}
+
+// SAFETY: these are only addresses; `Source` and `Sink` answer for the accesses.
+unsafe impl Send for Rows {}
+// SAFETY: as above.
+unsafe impl Sync for Rows {}
+
+impl Rows {
+    pub const NONE: Self =
+        Self { base: std::ptr::null_mut(), stride: 0, mask: 0, height: 0, len: 0, outside: std::ptr::null() };
+
+    pub fn whole(memory: Memory, layout: &Layout) -> Self {
+        let (height, len) = (layout.dims[1] as i32, layout.dims[0] * layout.element);
+        Self {
+            base: memory.base,
+            stride: memory.strides[1],
+            mask: -1,
+            height,
+            len,
+            outside: std::ptr::null(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, y: i32) -> *mut u8 {
+        self.base.wrapping_offset((y & self.mask) as isize * self.stride)
+    }
+
+    #[inline(always)]
+    fn assert_holds<T>(&self) {
+        assert!(self.height > 0 && (self.base.addr() | self.stride as usize).is_multiple_of(align_of::<T>()));
+    }
+}
+
+/// The rows of an input, as elements of `T`.
+///
+/// If the footprint has a radius in x, a row starts that many pixels left of the image and has them on the right
+/// too, filled by the border mode. At least two further vectors can then be read; their contents mean nothing.
+#[derive(Clone, Copy)]
+pub struct Source<'a, T> {
+    pub(super) rows: Rows,
+    elements: PhantomData<&'a [T]>,
+}
+
+impl<'a, T: Pod> Source<'a, T> {
+    /// # Safety
+    /// The rows are readable, and nothing writes to them, for `'a`.
+    #[inline(always)]
+    pub(super) unsafe fn new(rows: Rows) -> Self {
+        rows.assert_holds::<T>();
+        Self { rows, elements: PhantomData }
+    }
+
+    /// Any row that the footprint covers. Above and below the image, the border mode supplies it.
+    #[inline(always)]
+    pub fn row(&self, y: i32) -> &'a [T] {
+        let rows = &self.rows;
+        let inside = y.max(0).min(rows.height - 1);
+        let start = if inside == y || rows.outside.is_null() { rows.at(inside) } else { rows.outside };
+        // SAFETY: the promise of `new`; the row is one of the plane's.
+        unsafe { std::slice::from_raw_parts(start.cast(), rows.len / size_of::<T>()) }
+    }
+
+    pub fn height(&self) -> i32 {
+        self.rows.height
+    }
+}
+
+/// Some rows of an output, as elements of `T`.
+pub struct Sink<'a, T> {
+    rows: Rows,
+    range: Range<i32>,
+    elements: PhantomData<&'a mut [T]>,
+}
+
+impl<'a, T: Pod> Sink<'a, T> {
+    /// # Safety
+    /// The rows in `range` are distinct and writable, and nothing else accesses them, for `'a`.
+    #[inline(always)]
+    pub(super) unsafe fn new(rows: Rows, range: Range<i32>) -> Self {
+        rows.assert_holds::<T>();
+        Self { rows, range, elements: PhantomData }
+    }
+
+    pub fn rows(&self) -> Range<i32> {
+        self.range.clone()
+    }
+
+    #[inline(always)]
+    pub fn row(&mut self, y: i32) -> &mut [T] {
+        assert!(self.range.contains(&y));
+        self.row_and_next(y).0
+    }
+
+    /// A row, and the one below it unless the first is the last of this sink.
+    #[inline(always)]
+    pub fn row_and_next(&mut self, y: i32) -> (&mut [T], Option<&mut [T]>) {
+        assert!(self.range.contains(&y));
+        // SAFETY: the promise of `new`; both rows are in the range, and `self` stays borrowed.
+        let row = |y| unsafe {
+            std::slice::from_raw_parts_mut(self.rows.at(y).cast(), self.rows.len / size_of::<T>())
+        };
+        (row(y), (y + 1 < self.range.end).then(|| row(y + 1)))
+    }
+
+    /// Divides the rows into bands, for the threads of a [`Task`](super::Task).
+    pub fn bands(self, height: usize) -> impl ExactSizeIterator<Item = Self> {
+        let Range { start, end } = self.range;
+        let band = move |top: i32| Self { range: top..end.min(top.saturating_add(height as i32)), ..self };
+        (start..end).step_by(height).map(band)
+    }
+}
+
+/// The rows that a [`RowStage`](super::RowStage) is asked for, with the inputs that they need.
+///
+/// A stage fills the whole of each sink row, and need not mind tails or narrow images. The driver makes a row at
+/// least 64 pixels and 64 bytes long, and a whole number of bytes where a 1-bit plane is involved. It makes the
+/// source rows as long as that requires, at up to twice the output's width. A reduction has no such help: it must
+/// count only the columns of the [valid region](Inputs::valid).
+pub struct Tile<'a> {
+    pub inputs: Inputs<'a>,
+    range: Range<i32>,
+    sources: &'a [Rows],
+    sinks: &'a [Rows],
+    taken: Taken,
+}
+
+impl<'a> Tile<'a> {
+    /// # Safety
+    /// For `'a`, `sources` are readable and not written to, and the rows of `sinks` in `range` are distinct,
+    /// writable and not otherwise accessed. Entries for values that are not planes are [`Rows::NONE`].
+    pub unsafe fn new(inputs: Inputs<'a>, range: Range<i32>, sources: &'a [Rows], sinks: &'a [Rows]) -> Self {
+        Self { inputs, range, sources, sinks, taken: Taken::default() }
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> Range<i32> {
+        self.range.clone()
+    }
+
+    #[inline(always)]
+    pub fn source<T: Pod>(&self, index: usize) -> Source<'a, T> {
+        // SAFETY: the promise of `new`.
+        unsafe { Source::new(self.sources[index]) }
+    }
+
+    /// Each output can be taken once.
+    #[inline(always)]
+    pub fn sink<T: Pod>(&self, index: usize) -> Sink<'a, T> {
+        self.taken.take(index);
+        // SAFETY: the promise of `new`, and the output is taken once.
+        unsafe { Sink::new(self.sinks[index], self.rows()) }
+    }
+
+    /// For a reduction: the valid part of each of the tile's rows of a point-wise input with one `T` in a pixel.
+    #[inline(always)]
+    pub fn valid_rows<T: Pod>(&self, index: usize) -> impl Iterator<Item = (i32, &'a [T])> {
+        let (source, valid) = (self.source::<T>(index), self.inputs.valid(index));
+        let rows = self.range.start.max(valid.start_y as i32)..self.range.end.min(valid.end_y as i32);
+        rows.map(move |y| (y, &source.row(y)[valid.columns()]))
+    }
+}

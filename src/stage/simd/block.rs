@@ -1,0 +1,82 @@
+//! Blocks: as many pixels as a vector has bytes, whatever their type, so that loops can mix types.
+
+use bytemuck::Pod;
+
+use super::*;
+
+#[inline(always)]
+pub fn load<S: Simd, V: SimdBase<S>>(simd: S, row: &[V::Element], x: usize) -> V {
+    V::from_slice(simd, &row[x..x + V::LEN])
+}
+
+#[inline(always)]
+pub fn store<S: Simd, V: SimdBase<S>>(row: &mut [V::Element], x: usize, vector: V) {
+    vector.store_slice(&mut row[x..x + V::LEN]);
+}
+
+/// A block of signed 16-bit pixels.
+pub type Wide<S> = [<S as Simd>::i16s; 2];
+
+pub trait Pixel: Pod + Send + Sync {
+    type Block<S: Simd>: Copy;
+
+    fn load<S: Simd>(simd: S, row: &[Self], x: usize) -> Self::Block<S>;
+    fn store<S: Simd>(row: &mut [Self], x: usize, block: Self::Block<S>);
+}
+
+impl Pixel for u8 {
+    type Block<S: Simd> = S::u8s;
+
+    #[inline(always)]
+    fn load<S: Simd>(simd: S, row: &[u8], x: usize) -> S::u8s {
+        load(simd, row, x)
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(row: &mut [u8], x: usize, block: S::u8s) {
+        store(row, x, block);
+    }
+}
+
+macro_rules! several_vectors {
+    ($($pixel:ty: [$vector:ident; $count:literal],)+) => {$(
+        impl Pixel for $pixel {
+            type Block<S: Simd> = [S::$vector; $count];
+
+            #[inline(always)]
+            fn load<S: Simd>(simd: S, row: &[Self], x: usize) -> Self::Block<S> {
+                let row = &row[x..x + S::u8s::LEN];
+                unrolled(#[inline(always)] |i| load(simd, row, i * S::$vector::LEN))
+            }
+
+            #[inline(always)]
+            fn store<S: Simd>(row: &mut [Self], x: usize, block: Self::Block<S>) {
+                let row = &mut row[x..x + S::u8s::LEN];
+                for i in 0..$count {
+                    store(row, i * S::$vector::LEN, block[i]);
+                }
+            }
+        }
+    )+};
+}
+
+several_vectors! {
+    i16: [i16s; 2],
+    u16: [u16s; 2],
+    i32: [i32s; 4],
+    u32: [u32s; 4],
+    f32: [f32s; 4],
+}
+
+/// The even and the odd bytes as 16-bit lanes: a widening that needs no shuffle.
+#[inline(always)]
+pub fn even_odd<S: Simd>(bytes: S::u8s) -> [S::u16s; 2] {
+    let pairs: S::u16s = bytes.bitcast();
+    [pairs & 0xff, pairs >> 8]
+}
+
+/// The inverse of [`even_odd`], for lanes that are at most 255.
+#[inline(always)]
+pub fn interleave<S: Simd>([even, odd]: [S::u16s; 2]) -> S::u8s {
+    (even | odd << 8).bitcast()
+}
