@@ -1,5 +1,6 @@
 //! The built-in kernels, one module for each operation.
 
+pub mod bits;
 mod filter;
 mod statistics;
 

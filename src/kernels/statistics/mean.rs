@@ -1,5 +1,6 @@
 //! The mean and the standard deviation of an image's valid pixels.
 
+use crate::kernels::bits::unpacked;
 use crate::kernels::prelude::*;
 
 pub static MEAN_STDDEV: Kernel = Kernel {
@@ -14,26 +15,30 @@ pub static MEAN_STDDEV: Kernel = Kernel {
 };
 
 fn expand(node: &mut Node) -> Result<()> {
-    let input = node.image(0, &[U8])?;
+    let input = node.image(0, &[U8, U1])?;
     let mean = node.output_scalar(1, VX_TYPE_FLOAT32)?;
     let deviation = match node.has(2) {
         true => node.output_scalar(2, VX_TYPE_FLOAT32)?,
         false => node.temporary(*mean),
     };
-    node.rows(Moments::default(), &[input.point()], &[mean.value, deviation.value]);
+    let unit = if input.format == U1 { 255 } else { 1 };
+    let bytes = unpacked(node, input);
+    node.rows(Moments { unit, sum: 0, squares: 0 }, &[bytes.point()], &[mean.value, deviation.value]);
     Ok(())
 }
 
 /// The sums are integers, so the result does not depend on the order of the rows.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Moments {
+    /// The byte that stands for the value 1.
+    unit: u8,
     sum: u64,
     squares: u64,
 }
 
 impl RowStage for Moments {
     fn begin(&mut self, _: Inputs) -> Result<()> {
-        *self = Self::default();
+        (self.sum, self.squares) = (0, 0);
         Ok(())
     }
 
@@ -67,8 +72,9 @@ impl RowStage for Moments {
         let valid = inputs.valid(0);
         let count = (u128::from(valid.width()) * u128::from(valid.height())).max(1);
         let spread = count * u128::from(self.squares) - u128::from(self.sum).pow(2);
-        outputs.set(0, (self.sum as f64 / count as f64) as f32);
-        outputs.set(1, ((spread as f64).sqrt() / count as f64) as f32);
+        let divisor = count as f64 * f64::from(self.unit);
+        outputs.set(0, (self.sum as f64 / divisor) as f32);
+        outputs.set(1, ((spread as f64).sqrt() / divisor) as f32);
         Ok(())
     }
 }
