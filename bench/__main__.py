@@ -1,0 +1,133 @@
+"""Time an OpenVX library beside OpenCV and other OpenVX libraries, after checking each result.
+
+The exit status is 1 if the library under test lacks, refuses or gets wrong any selected case.
+"""
+
+import argparse
+import json
+import os
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import asdict
+from itertools import product
+from pathlib import Path
+
+import cv2
+
+from . import report
+from .cases import CASES
+from .measure import Row, copy_bandwidth, measure
+from .scene import Settings
+from .worker import Side, Worker
+
+SIZES = {"1080p": "1920x1080", "4k": "3840x2160", "8k": "7680x4320"}
+SMALLEST_SIDE = 128
+
+
+def size(text: str) -> tuple[int, int]:
+    width, height = map(int, SIZES.get(text.lower(), text).split("x"))
+    if min(width, height) < SMALLEST_SIDE:
+        raise argparse.ArgumentTypeError(f"pyramids need at least {SMALLEST_SIDE} pixels a side")
+    return width, height
+
+
+def library(text: str) -> Side:
+    name, _, path = text.rpartition("=")
+    if not Path(path).is_file():
+        raise argparse.ArgumentTypeError(f"there is no file {path}")
+    return Side(name, Path(path).absolute())
+
+
+def parse_arguments() -> argparse.Namespace:
+    processors = len(os.sched_getaffinity(0))
+    parser = argparse.ArgumentParser(prog="bench", description=__doc__)
+    add = parser.add_argument
+    add("--library", type=library, default="build/lib/libopenvx.so", metavar="[NAME=]FILE", help="under test")
+    add("--peer", type=library, action="append", default=[], metavar="[NAME=]FILE", help="another libopenvx")
+    add("--filter", type=re.compile, default="", metavar="REGEX", help="only the cases whose names match")
+    add(
+        "--size",
+        type=size,
+        nargs="+",
+        default=[size("1080p")],
+        help="WxH, 1080p (default), 4k or 8k; odd widths, as in 1279x719, use unaligned caller memory",
+    )
+    add("--input", choices=["photo", "noise"], nargs="+", default=["photo"])
+    add("--interface", choices=["node", "vxu"], nargs="+", default=["node"])
+    add("--threads", type=int, choices=range(1, processors + 1), metavar="N", help="processors for each side")
+    add("--rounds", type=int, default=7, help="turns that each side gets on each case (default: 7)")
+    add("--timeout", type=float, default=30, help="seconds that a side may take to answer (default: 30)")
+    add("--json", type=Path, metavar="FILE", help="write every figure there too")
+    add("--check", dest="rounds", action="store_const", const=0, help="check the results, and time nothing")
+    add("--list", action="store_true", help="print the names of the selected cases")
+    add("--verbose", action="store_true", help="explain the faults of peers too")
+    arguments = parser.parse_args()
+    arguments.cases = [name for name in CASES if arguments.filter.search(name)]
+    if not arguments.cases:
+        parser.error(f"no case matches {arguments.filter.pattern}")
+    arguments.sides = [
+        Side(arguments.library.name or "FerroVX", arguments.library.library),
+        Side("OpenCV", None),
+        *(Side(peer.name or f"peer {n}", peer.library) for n, peer in enumerate(arguments.peer, 1)),
+    ]
+    if len({side.name for side in arguments.sides}) < len(arguments.sides):
+        parser.error("two sides have the same name")
+    return arguments
+
+
+def run_table(
+    arguments: argparse.Namespace, settings: Settings, workers: Sequence[Worker]
+) -> tuple[list[Row], float | None]:
+    sides = [worker.side.name for worker in workers]
+    bandwidth = copy_bandwidth(settings) if arguments.rounds else None
+    print(report.heading(settings, sides, bandwidth))
+    rows = []
+    for name in arguments.cases:
+        rows.append(measure(name, CASES[name], settings, workers, arguments.rounds))
+        print(report.row_text(rows[-1], bandwidth), flush=True)
+    print(
+        "",
+        *report.faults(rows, sides if arguments.verbose else sides[:1]),
+        *report.summary(rows, sides[1:]),
+        sep="\n",
+    )
+    return rows, bandwidth
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    if arguments.list:
+        print(*arguments.cases, sep="\n")
+        return 0
+    if arguments.threads:
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.threads])
+    cv2.setNumThreads(1)  # This process only computes references, and must be idle during a timing.
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    machine = {
+        "processor": model[1] if model else os.uname().machine,
+        "threads": len(os.sched_getaffinity(0)),
+        "OpenCV": cv2.__version__,
+    }
+    machine |= {name: value for name, value in os.environ.items() if name.startswith("FERROVX_")}
+    print(", ".join(f"{name}: {value}" for name, value in machine.items()))
+
+    tables, failed = [], False
+    with ExitStack() as stack:
+        workers = [stack.enter_context(closing(Worker(side, arguments.timeout))) for side in arguments.sides]
+        for (width, height), content, interface in product(
+            arguments.size, arguments.input, arguments.interface
+        ):
+            settings = Settings(width, height, content, interface)
+            rows, bandwidth = run_table(arguments, settings, workers)
+            failed |= any(row.cells[workers[0].side.name].fault for row in rows)
+            figures = [{**asdict(row), "speed_up": row.ratio()} for row in rows]
+            tables.append({**asdict(settings), "copy_bytes_per_second": bandwidth, "rows": figures})
+    if arguments.json:
+        arguments.json.write_text(json.dumps({**machine, "tables": tables}, indent=1) + "\n")
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

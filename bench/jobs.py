@@ -1,0 +1,168 @@
+"""A case made ready to run on one side."""
+
+from collections.abc import Sequence
+from ctypes import addressof, c_uint64
+from pathlib import Path
+from time import perf_counter
+from timeit import timeit
+from typing import Protocol
+
+import numpy as np
+
+from .images import Image
+from .native import Argument, Array, Loop, sizes_of
+from .objects import Scalar
+from .scene import Case, Data, Settings, Step, chain
+from .vx import READ, VX, Context, Unavailable
+
+
+class Job(Protocol):
+    def seconds(self, times: int) -> float:
+        """Does the work `times` over."""
+
+    def results(self) -> list[Array]: ...
+
+    def close(self) -> None: ...
+
+
+class OpenCvJob:
+    def __init__(self, case: Case, settings: Settings) -> None:
+        steps = case.describe(settings)[0].steps
+        calls = [step.opencv for step in steps if step.opencv]
+        if len(calls) < len(steps) or case.measure in ("map", "verify"):
+            raise Unavailable("lacks", "no equivalent")
+        self._run = chain(*calls)
+
+    def seconds(self, times: int) -> float:
+        return timeit(self._run, number=times)
+
+    def results(self) -> list[Array]:
+        return []
+
+    def close(self) -> None:
+        pass
+
+
+def border_of(step: Step) -> Array:
+    """A vx_border_t, whose constant is zero."""
+    return np.array([step.border or VX.BORDER_UNDEFINED, 0, 0, 0, 0], np.int32)
+
+
+class OpenVxJob:
+    """Runs the case's graph, or its vxu calls one by one."""
+
+    def __init__(self, path: Path, case: Case, settings: Settings) -> None:
+        self.scene, self.outputs = case.describe(settings)
+        self.vx = Context(path)
+        self.handles: dict[Data, int] = {}
+        self.immediate = (settings.interface if case.measure == "run" else case.measure) == "vxu"
+        try:
+            self.loop = self._immediate_calls() if self.immediate else self._verified_graph()
+        except Unavailable:
+            self.close()
+            raise
+
+    def _handle(self, data: Data, graph: int | None) -> int:
+        if data not in self.handles:
+            if isinstance(data, Image) and data.level_of:
+                pyramid, level = data.level_of
+                self.handles[data] = self.vx.create("vxGetPyramidLevel", self._handle(pyramid, graph), level)
+            else:
+                self.handles[data] = data.create(
+                    self.vx, None if data.given or data in self.outputs else graph
+                )
+        return self.handles[data]
+
+    def _argument(self, argument: Data | Argument, graph: int | None) -> Argument:
+        if self.immediate and isinstance(argument, Scalar) and argument.bare:
+            return argument.bare_argument()
+        return self._handle(argument, graph) if isinstance(argument, Data) else argument
+
+    def build_graph(self) -> int:
+        graph = self.vx.create("vxCreateGraph", self.vx.handle)
+        for step in self.scene.steps:
+            arguments = (self._argument(argument, graph) for argument in step.arguments)
+            node = self.vx.create(f"vx{step.kernel}Node", graph, *arguments)
+            if step.border:
+                border = border_of(step)
+                self.vx.call("vxSetNodeAttribute", node, VX.NODE_BORDER, border, border.nbytes)
+            self.vx.call("vxReleaseNode", sizes_of(node))
+        return graph
+
+    def _verified_graph(self) -> Loop:
+        graph = self.build_graph()
+        self.vx.call("vxVerifyGraph", graph)
+        return Loop([(self.vx.function("vxProcessGraph"), [graph])])
+
+    def _immediate_calls(self) -> Loop:
+        calls: list[tuple[object, Sequence[Argument]]] = []
+        steps = self.scene.steps
+        for step, previous in zip(steps, steps[-1:] + steps, strict=False):
+            border = border_of(step)
+            setting = self.vx.handle, VX.CONTEXT_IMMEDIATE_BORDER, border, border.nbytes
+            if step is steps[0]:
+                self.vx.call("vxSetContextAttribute", *setting)
+            if step.border != previous.border:
+                calls.append((self.vx.function("vxSetContextAttribute"), setting))
+            arguments = [self._argument(argument, None) for argument in step.arguments]
+            calls.append((self.vx.function(f"vxu{step.kernel}"), [self.vx.handle, *arguments]))
+        return Loop(calls)
+
+    def seconds(self, times: int) -> float:
+        seconds = self.loop.seconds(times)
+        self.vx.require(self.loop.status.value, "a run")
+        return seconds
+
+    def results(self) -> list[Array]:
+        # A bare output has no handle, and was written in place.
+        return [
+            data.read(self.vx, self.handles[data]) if data in self.handles else data.array
+            for data in self.outputs
+        ]
+
+    def close(self) -> None:
+        self.vx.release()
+
+
+class MapJob(OpenVxJob):
+    """Maps and unmaps the case's result."""
+
+    def __init__(self, path: Path, case: Case, settings: Settings) -> None:
+        super().__init__(path, case, settings)
+        self.seconds(1)
+        [image] = self.outputs
+        assert isinstance(image, Image)
+        handle, map_id, layout = self.handles[image], c_uint64(), np.zeros(8, np.int32)
+        mapping = handle, image.rectangle(), 0, addressof(map_id), layout, sizes_of(0), *READ, 0
+        function = self.vx.function
+        self.loop = Loop(
+            [(function("vxMapImagePatch"), mapping), (function("vxUnmapImagePatch"), (handle, map_id))]
+        )
+
+
+class VerifyJob(OpenVxJob):
+    """Verifies fresh copies of the case's graph; the time is for one node."""
+
+    def __init__(self, path: Path, case: Case, settings: Settings) -> None:
+        super().__init__(path, case, settings)
+        super().seconds(1)
+
+    def seconds(self, times: int) -> float:
+        total, kept = 0.0, self.handles
+        for _ in range(times):
+            self.handles = {}
+            graph = self.build_graph()
+            start = perf_counter()
+            self.vx.call("vxVerifyGraph", graph)
+            total += perf_counter() - start
+            for handle in self.handles.values():
+                self.vx.call("vxReleaseImage", sizes_of(handle))
+            self.vx.call("vxReleaseGraph", sizes_of(graph))
+        self.handles = kept
+        return total / len(self.scene.steps)
+
+
+def make_job(library: Path | None, case: Case, settings: Settings) -> Job:
+    if library is None:
+        return OpenCvJob(case, settings)
+    return {"map": MapJob, "verify": VerifyJob}.get(case.measure, OpenVxJob)(library, case, settings)

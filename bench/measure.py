@@ -1,0 +1,110 @@
+"""Checks one case on every side, then times the sides in turn."""
+
+import ctypes
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from statistics import median
+
+import numpy as np
+
+from .native import Array, Loop
+from .scene import Case, Data, Settings
+from .vx import Unavailable
+from .worker import Worker
+
+# A side that has had this long for a case gets no further rounds.
+ENOUGH_SECONDS = 0.3
+
+
+@dataclass
+class Cell:
+    """How one side did on one case."""
+
+    microseconds: float | None = None
+    fault: str | None = None  # lacks, refuses, crashes, timeout or differs; only the last is timed.
+    detail: str | None = None
+
+
+@dataclass
+class Row:
+    case: str
+    cells: dict[str, Cell] = field(default_factory=dict)  # The first side is the one under test.
+    bytes_moved: int | None = None  # For streaming cases.
+
+    @property
+    def own(self) -> float | None:
+        """The time of the side under test, if its result is right."""
+        cell = next(iter(self.cells.values()))
+        return None if cell.fault else cell.microseconds
+
+    def ratio(self, peers: Sequence[str] | None = None) -> float | None:
+        """How many times as fast as the fastest of the peers (default: all) the first side is. A peer
+        counts even where its result differs, so that no doubt about a check can flatter the ratio."""
+        times = [time for peer in peers or list(self.cells)[1:] if (time := self.cells[peer].microseconds)]
+        return min(times) / self.own if self.own and times else None
+
+
+@contextmanager
+def recording_faults(cell: Cell) -> Iterator[None]:
+    try:
+        yield
+    except Unavailable as fault:
+        cell.microseconds = None
+        cell.fault, cell.detail = fault.args
+
+
+def check(case: Case, outputs: Sequence[Data], results: Sequence[Array], cell: Cell) -> None:
+    for output, result in zip(outputs, results, strict=True):
+        output.actual = result
+    share = max(output.judge() if output.judge else output.mismatch(case.tolerance) for output in outputs)
+    if share > case.outliers:
+        cell.fault = "differs"
+        cell.detail = (
+            f"{share:.3%} of a result is off by more than {case.tolerance}; {case.outliers:.1%} may be"
+        )
+
+
+def measure(name: str, case: Case, settings: Settings, workers: Sequence[Worker], rounds: int) -> Row:
+    scene, outputs = case.describe(settings)
+    for step in scene.steps:
+        step.reference()
+    row = Row(name)
+    if case.streaming:
+        arguments = [argument for step in scene.steps for argument in step.arguments]
+        row.bytes_moved = sum(data.array.nbytes for data in arguments if isinstance(data, Data))
+
+    samples: dict[Worker, list[float]] = {}
+    for worker in workers:
+        cell = row.cells[worker.side.name] = Cell()
+        with recording_faults(cell):
+            results = worker.prepare(name, settings)
+            if worker.side.library:
+                check(case, outputs, results, cell)
+            samples[worker] = []
+
+    for index in range(rounds):
+        for worker, times in samples.items():
+            cell = row.cells[worker.side.name]
+            if index and (cell.microseconds is None or sum(times) > ENOUGH_SECONDS):
+                continue
+            with recording_faults(cell):
+                times += worker.round()
+                cell.microseconds = median(times) * 1e6
+    return row
+
+
+def copy_bandwidth(settings: Settings) -> float:
+    """Bytes read plus bytes written a second, when each processor copies its share of a U8 frame."""
+    threads = len(os.sched_getaffinity(0))
+    share = settings.width * settings.height // threads
+    memcpy = ctypes.CDLL(None).memcpy
+    loops = [
+        Loop([(memcpy, [np.ones(share, np.uint8), np.ones(share, np.uint8), share])]) for _ in range(threads)
+    ]
+    times = 2**28 // share + 1
+    with ThreadPoolExecutor(threads) as pool:
+        seconds = median(max(pool.map(lambda loop: loop.seconds(times), loops)) for _ in range(7))
+    return float(2 * share * threads * times / seconds)

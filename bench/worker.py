@@ -1,0 +1,121 @@
+"""Each side runs in a process of its own: libraries share symbol names, and may crash or hang."""
+
+import multiprocessing
+import os
+import signal
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import cv2
+
+from .cases import CASES
+from .jobs import Job, make_job
+from .native import Array
+from .scene import Settings
+from .vx import Unavailable
+
+SAMPLE_SECONDS = 0.0005
+ROUND_SECONDS = 0.012
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    library: Path | None  # None for OpenCV.
+
+
+class _Server:
+    """What a worker process can be asked to do."""
+
+    def __init__(self, library: Path | None) -> None:
+        self.library = library
+        self.job: Job | None = None
+        self.runs_a_sample = 1
+        self.slow = False
+
+    def prepare(self, case: str, settings: Settings) -> list[Array]:
+        previous, self.job = self.job, None
+        if previous:
+            previous.close()
+        self.job = make_job(self.library, CASES[case], settings)
+        self.runs_a_sample = 1
+        self.slow = self.job.seconds(1) > 10 * ROUND_SECONDS
+        return self.job.results()
+
+    def round(self) -> list[float]:
+        """Seconds a run, for each sample of one round."""
+        assert self.job
+        samples: list[float] = []
+        if not self.slow:
+            self.job.seconds(1)  # Wakes the threads and refills the caches.
+        deadline = perf_counter() + ROUND_SECONDS
+        while not samples or perf_counter() < deadline:
+            start = perf_counter()
+            samples.append(self.job.seconds(self.runs_a_sample) / self.runs_a_sample)
+            if perf_counter() - start < SAMPLE_SECONDS:
+                self.runs_a_sample *= 2
+        return samples
+
+
+def _serve(connection: Connection, library: Path | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Some libraries print their complaints.
+    cv2.setNumThreads(1 if library else len(os.sched_getaffinity(0)))
+    server = _Server(library)
+    while True:
+        method, arguments = connection.recv()
+        try:
+            connection.send(getattr(server, method)(*arguments))
+        except Unavailable as fault:
+            connection.send(fault)
+
+
+class Worker:
+    """A side's process. It is stopped between requests, so that its spinning threads slow no other side."""
+
+    def __init__(self, side: Side, timeout: float) -> None:
+        self.side, self.timeout = side, timeout
+        self._start()
+
+    def _start(self) -> None:
+        spawn = multiprocessing.get_context("spawn")
+        self._connection, theirs = spawn.Pipe()
+        self._process = spawn.Process(target=_serve, args=(theirs, self.side.library))
+        self._process.start()
+        theirs.close()
+
+    def _signal(self, number: int) -> None:
+        assert self._process.pid
+        os.kill(self._process.pid, number)
+
+    def _request(self, method: str, *arguments: object) -> Any:
+        if not self._process.is_alive():
+            self._start()
+        self._signal(signal.SIGCONT)
+        try:
+            self._connection.send((method, arguments))
+            if not self._connection.poll(self.timeout):
+                self.close()
+                raise Unavailable("timeout", f"no answer in {self.timeout:g} s")
+            reply = self._connection.recv()
+        except (EOFError, ConnectionError):
+            self._process.join()
+            raise Unavailable("crashes", f"the process ended with status {self._process.exitcode}") from None
+        self._signal(signal.SIGSTOP)
+        if isinstance(reply, Unavailable):
+            raise reply
+        return reply
+
+    def prepare(self, case: str, settings: Settings) -> list[Array]:
+        """Builds the case, runs it once and returns its results."""
+        return list(self._request("prepare", case, settings))
+
+    def round(self) -> list[float]:
+        return list(self._request("round"))
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
