@@ -15,31 +15,26 @@ class Scalar(Data):
     """An output if it has no value. `bare` marks one that the vxu function takes as a C value or pointer."""
 
     def __init__(
-        self, scene: Scene, dtype: DTypeLike, value: float | None = None, *, bare: bool = False
+        self,
+        scene: Scene,
+        dtype: DTypeLike,
+        value: float | None = None,
+        *,
+        bare: bool = False,
+        vx_type: int | None = None,
     ) -> None:
         super().__init__(scene, np.array([value or 0], dtype), given=value is not None)
-        self.bare = bare
+        self.bare, self.vx_type = bare, vx_type or element_type(self.array)
 
     def bare_argument(self) -> Argument:
         return self.array.item() if self.given else self.array
 
     def create(self, vx: Context, virtual_in: int | None) -> int:
-        return vx.create("vxCreateScalar", vx.handle, element_type(self.array), self.array)
+        return vx.create("vxCreateScalar", vx.handle, self.vx_type, self.array)
 
     def read(self, vx: Context, handle: int) -> Array:
         vx.call("vxCopyScalar", handle, self.array, *READ)
         return self.array
-
-
-class TypedScalar(Scalar):
-    """An input of an OpenVX type that numpy cannot name, such as `vx_bool`."""
-
-    def __init__(self, scene: Scene, dtype: DTypeLike, value: int, vx_type: int) -> None:
-        super().__init__(scene, dtype, value)
-        self.vx_type = vx_type
-
-    def create(self, vx: Context, virtual_in: int | None) -> int:
-        return vx.create("vxCreateScalar", vx.handle, self.vx_type, self.array)
 
 
 class Table(Data):
@@ -162,6 +157,7 @@ class Lines(Items):
 class Keypoints(Items):
     vx_type, field, fields = VX.TYPE_KEYPOINT, np.int32, 7
     TRACKING_STATUS = 5
+    MARGIN = 12
 
     def create(self, vx: Context, virtual_in: int | None) -> int:
         handle = super().create(vx, virtual_in)
@@ -172,8 +168,12 @@ class Keypoints(Items):
         return handle
 
     def mismatch(self, tolerance: float) -> float:
-        """The share of positions that only one side has."""
-        actual, expected = (points[:, 0] + 1j * points[:, 1] for points in (self.actual, self.array))
+        """The share of positions that only one side has, away from the edges, where detectors differ."""
+        limit = np.array([self.scene.settings.width, self.scene.settings.height]) - self.MARGIN
+        positions = (points[:, :2] for points in (self.actual, self.array))
+        actual, expected = (
+            xy[np.all((xy >= self.MARGIN) & (xy < limit), axis=1)] @ [1, 1j] for xy in positions
+        )
         return len(np.setxor1d(actual, expected)) / max(1, len(actual) + len(expected))
 
 

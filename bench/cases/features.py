@@ -7,7 +7,7 @@ import numpy as np
 
 from ..images import MOTION, Image, grey, grey_frame, image_of, inside
 from ..native import Array
-from ..objects import Keypoints, Lines, Scalar, Threshold, TypedScalar
+from ..objects import Keypoints, Lines, Scalar, Threshold
 from ..scene import Case, Data, Scene, call, step
 from ..vx import VX
 from .arithmetic import unary
@@ -124,7 +124,7 @@ def track(before: Image, after: Image, points: Keypoints) -> Keypoints:
     settings = (
         Scalar(scene, np.float32, FLOW_EPSILON),
         Scalar(scene, np.uint32, FLOW_ITERATIONS),
-        TypedScalar(scene, np.int32, 0, VX.TYPE_BOOL),
+        Scalar(scene, np.int32, 0, vx_type=VX.TYPE_BOOL),
     )
     step(
         out,
@@ -176,7 +176,7 @@ def hough_lines(scene: Scene, format: str) -> Data:
         image,
         settings,
         out,
-        None,
+        Scalar(scene, np.uintp, vx_type=VX.TYPE_SIZE),
         opencv=call(cv2.HoughLinesP, image.array, 1, np.pi / 180, votes, None, length, gap),
     )
 

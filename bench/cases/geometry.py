@@ -5,10 +5,10 @@ from functools import partial
 import cv2
 import numpy as np
 
-from ..images import Image, grey_frame, image_of
+from ..images import Image, grey_frame, image_of, inside
 from ..native import Array
 from ..objects import Matrix, Remap
-from ..scene import Case, call, fastest, step
+from ..scene import Case, Scene, call, fastest, share_beyond, step
 from ..vx import VX
 from .arithmetic import unary
 
@@ -50,6 +50,15 @@ def warp(image: Image, method: str, *, perspective: bool = False) -> Image:
     step(
         out, kernel, image, Matrix(image.scene, matrix.T), ours, out, opencv=opencv, border=VX.BORDER_CONSTANT
     )
+
+    def judge() -> float:
+        """The Khronos suite lets a library truncate positions as well as round them, and some do."""
+        half_back = np.array([[1, 0, -0.5], [0, 1, -0.5], [0, 0, 1]])[: len(matrix)]
+        lowered = half_back @ (matrix if perspective else np.vstack([matrix, [0, 0, 1]]))
+        truncated = function(image.array, lowered, image.size, flags=theirs | cv2.WARP_INVERSE_MAP)
+        return min(out.mismatch(0), share_beyond(out.actual, truncated, 0))
+
+    out.judge = judge if method == "nearest" else None
     return out
 
 
@@ -83,13 +92,21 @@ def sampled(name: str, operation: partial[Image], format: str = "U8") -> Case:
     return unary(name, operation, format, 0 if "nearest" in name else 2, 0.02)
 
 
-def cropped(name: str, operation: partial[Image], divisor: int) -> Case:
-    """Averages over areas are defined only for whole ratios."""
+def shrink_by_area(scene: Scene, ratio: int) -> Image:
+    whole = grey_frame(scene)
+    image = image_of(scene, "U8", whole[: len(whole) // ratio * ratio, : whole.shape[1] // ratio * ratio])
+    out = scale(image, 1 / ratio, "area")
 
-    def crop(array: Array) -> Array:
-        return array[: len(array) // divisor * divisor, : array.shape[1] // divisor * divisor]
+    def judge() -> float:
+        """Any average of the pixels that the area touches is right; those include one more row and column."""
+        window = np.ones((ratio + 1, ratio + 1), np.uint8)
+        low, high = (
+            bound(image.array, window, anchor=(1, 1))[::ratio, ::ratio] for bound in (cv2.erode, cv2.dilate)
+        )
+        return share_beyond(inside(out.actual, 1), inside(out.actual.clip(low, high), 1), 1)
 
-    return Case(name, lambda s: operation(image_of(s, "U8", crop(grey_frame(s)))), 1)
+    out.judge = judge
+    return out
 
 
 CASES = [
@@ -98,7 +115,7 @@ CASES = [
     sampled("ScaleImage 1/2 bilinear", partial(scale, factor=0.5, method="bilinear")),
     sampled("ScaleImage 2/3 bilinear", partial(scale, factor=2 / 3, method="bilinear")),
     sampled("ScaleImage 3/2 bilinear", partial(scale, factor=1.5, method="bilinear")),
-    *(cropped(f"ScaleImage 1/{n} area", partial(scale, factor=1 / n, method="area"), n) for n in (2, 4)),
+    *(Case(f"ScaleImage 1/{n} area", partial(shrink_by_area, ratio=n), 1) for n in (2, 4)),
     sampled("WarpAffine nearest U1", partial(warp, method="nearest"), "U1"),
     *(
         sampled(f"{kernel} {method}", partial(operation, method=method))

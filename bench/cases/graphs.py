@@ -151,5 +151,5 @@ CASES = [
     Case("colour grade", colour_grade),
     Case("equalise video to RGB", enhance_video, 2, 0.001),
     Case("exposure meter", exposure_meter, 0.01),
-    Case("Laplacian blend", laplacian_blend, 6, 0.02),
+    Case("Laplacian blend", laplacian_blend, 12, 0.02),
 ]

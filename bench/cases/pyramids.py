@@ -92,16 +92,18 @@ def laplacian_pyramid(image: Image) -> tuple[Pyramid, Image]:
     details, rest = laplacian_outputs(image)
     step(details, "LaplacianPyramid", image, details, rest, opencv=opencv_laplacian(image, details, rest))
 
-    def judge() -> float:
+    def share_wrong(coarse: bool) -> float:
         """Adding the details back must give a Gaussian pyramid of the image, but for rounding."""
         shares, level = [], rest.actual.astype(np.float32)
         for detail in details.actual[::-1]:
-            larger = cv2.pyrUp(level, dstsize=detail.shape[::-1]) + detail
+            larger = np.asarray(cv2.pyrUp(level, dstsize=detail.shape[::-1]))
+            larger = (larger // 4 * 4 if coarse else larger) + detail
             shares.append(share_not_sampled(level, larger))
             level = larger
         return max(*shares, float(np.mean(np.abs(inside(level - image.array, 8 * MARGIN)) > 3)))
 
-    details.judge = rest.judge = judge
+    # The Khronos suite's upsampling truncates before it multiplies by 4; the specification's does not.
+    details.judge = rest.judge = lambda: min(share_wrong(coarse=False), share_wrong(coarse=True))
     return details, rest
 
 
@@ -136,5 +138,5 @@ CASES = [
     Case("GaussianPyramid", lambda s: gaussian_pyramid(grey(s)), 1),
     Case("GaussianPyramid ORB", lambda s: gaussian_pyramid(grey(s), scale=ORB), 1),
     Case("LaplacianPyramid", lambda s: laplacian_pyramid(grey(s)), 3, 0.02),
-    Case("LaplacianReconstruct", reconstruction, 3, 0.001),
+    Case("LaplacianReconstruct", reconstruction, 3 * 4, 0.001),  # Upsampling may lose 4 a level.
 ]
