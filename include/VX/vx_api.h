@@ -16,7 +16,652 @@
 extern "C" {
 #endif
 
+// Creates an empty array with room for `capacity` items.
+VX_API_ENTRY vx_array vxCreateArray(vx_context context, vx_enum item_type, vx_size capacity);
 
+// Creates an array that only the nodes of `graph` can access. Verification decides a type or capacity of 0.
+VX_API_ENTRY vx_array vxCreateVirtualArray(vx_graph graph, vx_enum item_type, vx_size capacity);
+
+// Gives up one count of an array, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseArray(vx_array *arr);
+
+// Reads an attribute from `vx_array_attribute_e`.
+VX_API_ENTRY vx_status vxQueryArray(vx_array arr, vx_enum attribute, void *ptr, vx_size size);
+
+// Appends `count` items that lie `stride` bytes apart, or none if they do not all fit. A stride of 0 repeats one item.
+VX_API_ENTRY
+vx_status vxAddArrayItems(vx_array arr,
+                          vx_size count,
+                          const void *ptr,
+                          vx_size stride);
+
+// Drops all but the first `new_num_items` items.
+VX_API_ENTRY vx_status vxTruncateArray(vx_array arr, vx_size new_num_items);
+
+// Copies existing items, up to but without `range_end`, out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`).
+VX_API_ENTRY
+vx_status vxCopyArrayRange(vx_array array,
+                           vx_size range_start,
+                           vx_size range_end,
+                           vx_size user_stride,
+                           void *user_ptr,
+                           vx_enum usage,
+                           vx_enum user_mem_type);
+
+// Gives the address and the stride of existing items, up to but without `range_end`.
+VX_API_ENTRY
+vx_status vxMapArrayRange(vx_array array,
+                          vx_size range_start,
+                          vx_size range_end,
+                          vx_map_id *map_id,
+                          vx_size *stride,
+                          void **ptr,
+                          vx_enum usage,
+                          vx_enum mem_type,
+                          vx_uint32 flags);
+
+// Ends the access that `vxMapArrayRange` began.
+VX_API_ENTRY vx_status vxUnmapArrayRange(vx_array array, vx_map_id map_id);
+
+// Creates a context that shares no object with any other.
+VX_API_ENTRY vx_context vxCreateContext(void);
+
+// Gives up one count of a context, and clears the handle. The last count takes all its objects with it.
+VX_API_ENTRY vx_status vxReleaseContext(vx_context *context);
+
+// The context of an object, without a count; NULL if `reference` is not a handle.
+VX_API_ENTRY vx_context vxGetContext(vx_reference reference);
+
+// Reads an attribute from `vx_context_attribute_e`. Texts are cut to the buffer, and always terminated.
+VX_API_ENTRY vx_status vxQueryContext(vx_context context, vx_enum attribute, void *ptr, vx_size size);
+
+// Sets `VX_CONTEXT_IMMEDIATE_BORDER` or `VX_CONTEXT_IMMEDIATE_BORDER_POLICY`.
+VX_API_ENTRY
+vx_status vxSetContextAttribute(vx_context context,
+                                vx_enum attribute,
+                                const void *ptr,
+                                vx_size size);
+
+// Accepts the hints of the specification. None of them changes what the library does.
+VX_API_ENTRY vx_status vxHint(vx_reference reference, vx_enum hint, const void *data, vx_size data_size);
+
+// Turns logging or performance counters on or off for a whole context. The counters need the context's own handle.
+VX_API_ENTRY
+vx_status vxDirective(vx_reference reference,
+                      vx_enum directive);
+
+// Gives one of 4096 enumerators for user kernels, each once in a context.
+VX_API_ENTRY vx_status vxAllocateUserKernelId(vx_context context, vx_enum *pKernelEnumId);
+
+// Gives one of the library numbers 1 to 255 for `VX_KERNEL_BASE(VX_ID_USER, library)`, each once in a context.
+VX_API_ENTRY
+vx_status vxAllocateUserKernelLibraryId(vx_context context,
+                                        vx_enum *pLibraryId);
+
+// Creates a convolution of zeros with scale 1. Its sides are odd, from 3 to `VX_CONTEXT_CONVOLUTION_MAX_DIMENSION`.
+VX_API_ENTRY
+vx_convolution vxCreateConvolution(vx_context context,
+                                   vx_size columns,
+                                   vx_size rows);
+
+// Creates a convolution that only the nodes of `graph` can access.
+VX_API_ENTRY vx_convolution vxCreateVirtualConvolution(vx_graph graph, vx_size columns, vx_size rows);
+
+// Gives up one count of a convolution, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseConvolution(vx_convolution *conv);
+
+// Reads an attribute from `vx_convolution_attribute_e`.
+VX_API_ENTRY vx_status vxQueryConvolution(vx_convolution conv, vx_enum attribute, void *ptr, vx_size size);
+
+// Sets `VX_CONVOLUTION_SCALE`, the power of two that the weighted sum is divided by.
+VX_API_ENTRY
+vx_status vxSetConvolutionAttribute(vx_convolution conv,
+                                    vx_enum attribute,
+                                    const void *ptr,
+                                    vx_size size);
+
+// Copies all `vx_int16` coefficients, row by row, out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`).
+VX_API_ENTRY
+vx_status vxCopyConvolutionCoefficients(vx_convolution conv,
+                                        void *user_ptr,
+                                        vx_enum usage,
+                                        vx_enum user_mem_type);
+
+// Creates a ring of `num_slots` objects that are described as `exemplar` is. Its contents are not copied.
+VX_API_ENTRY vx_delay vxCreateDelay(vx_context context, vx_reference exemplar, vx_size num_slots);
+
+// Gives up one count of a delay, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseDelay(vx_delay *delay);
+
+// Reads an attribute from `vx_delay_attribute_e`.
+VX_API_ENTRY vx_status vxQueryDelay(vx_delay delay, vx_enum attribute, void *ptr, vx_size size);
+
+// The object in a slot, without a count: 0 is the present, -1 one step in the past, and so on.
+VX_API_ENTRY vx_reference vxGetReferenceFromDelay(vx_delay delay, vx_int32 index);
+
+// Moves every object one slot into the past, and the oldest to slot 0. Nodes keep their slots, not their objects.
+VX_API_ENTRY
+vx_status vxAgeDelay(vx_delay delay);
+
+// Creates `numBins` empty bins that share the `range` values from `offset` on.
+VX_API_ENTRY
+vx_distribution vxCreateDistribution(vx_context context,
+                                     vx_size numBins,
+                                     vx_int32 offset,
+                                     vx_uint32 range);
+
+// Creates a distribution that only the nodes of `graph` can access.
+VX_API_ENTRY
+vx_distribution vxCreateVirtualDistribution(vx_graph graph,
+                                            vx_size numBins,
+                                            vx_int32 offset,
+                                            vx_uint32 range);
+
+// Gives up one count of a distribution, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseDistribution(vx_distribution *distribution);
+
+// Reads an attribute from `vx_distribution_attribute_e`.
+VX_API_ENTRY
+vx_status vxQueryDistribution(vx_distribution distribution,
+                              vx_enum attribute,
+                              void *ptr,
+                              vx_size size);
+
+// Copies the `vx_uint32` counts of all bins out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`).
+VX_API_ENTRY
+vx_status vxCopyDistribution(vx_distribution distribution,
+                             void *user_ptr,
+                             vx_enum usage,
+                             vx_enum user_mem_type);
+
+// Gives the address of the `vx_uint32` counts of all bins.
+VX_API_ENTRY
+vx_status vxMapDistribution(vx_distribution distribution,
+                            vx_map_id *map_id,
+                            void **ptr,
+                            vx_enum usage,
+                            vx_enum mem_type,
+                            vx_bitfield flags);
+
+// Ends the access that `vxMapDistribution` began.
+VX_API_ENTRY vx_status vxUnmapDistribution(vx_distribution distribution, vx_map_id map_id);
+
+// Creates an image of zeros. Formats with shared chroma need even sides.
+VX_API_ENTRY vx_image vxCreateImage(vx_context context, vx_uint32 width, vx_uint32 height, vx_df_image color);
+
+// Creates an image that only the nodes of `graph` can access, and that may never exist in memory. Verification
+// decides sides that are 0 and the format `VX_DF_IMAGE_VIRT`.
+VX_API_ENTRY
+vx_image vxCreateVirtualImage(vx_graph graph,
+                              vx_uint32 width,
+                              vx_uint32 height,
+                              vx_df_image color);
+
+// Creates a read-only image in which every pixel is `value`.
+VX_API_ENTRY
+vx_image vxCreateUniformImage(vx_context context,
+                              vx_uint32 width,
+                              vx_uint32 height,
+                              vx_df_image color,
+                              const vx_pixel_value_t *value);
+
+// Creates an image that shares the pixels of a rectangle of `img`. The rectangle must not split shared chroma,
+// and in a 1-bit image it starts at a multiple of 8.
+VX_API_ENTRY
+vx_image vxCreateImageFromROI(vx_image img,
+                              const vx_rectangle_t *rect);
+
+// Creates a U8 image that shares the plane of `img` in which one channel lies alone.
+VX_API_ENTRY vx_image vxCreateImageFromChannel(vx_image img, vx_enum channel);
+
+// Gives up one count of an image, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseImage(vx_image *image);
+
+// Reads an attribute from `vx_image_attribute_e`.
+VX_API_ENTRY vx_status vxQueryImage(vx_image image, vx_enum attribute, void *ptr, vx_size size);
+
+// Sets `VX_IMAGE_SPACE` or `VX_IMAGE_RANGE`.
+VX_API_ENTRY vx_status vxSetImageAttribute(vx_image image, vx_enum attribute, const void *ptr, vx_size size);
+
+// Sets every pixel of an image that is neither uniform nor virtual.
+VX_API_ENTRY vx_status vxSetImagePixelValues(vx_image image, const vx_pixel_value_t *pixel_value);
+
+// Gives the rectangle of pixels that do not depend on an undefined border.
+VX_API_ENTRY vx_status vxGetValidRegionImage(vx_image image, vx_rectangle_t *rect);
+
+// Declares which pixels are valid. NULL stands for all.
+VX_API_ENTRY vx_status vxSetImageValidRectangle(vx_image image, const vx_rectangle_t *rect);
+
+// Creates an image in the caller's memory, with one entry of `addrs` and `ptrs` for each plane. The first entry
+// gives the size. Pixels may have any alignment and gaps between them, and rows may run backwards. A pointer may
+// be NULL until `vxSwapImageHandle` gives one.
+VX_API_ENTRY
+vx_image vxCreateImageFromHandle(vx_context context,
+                                 vx_df_image color,
+                                 const vx_imagepatch_addressing_t *addrs,
+                                 void *const *ptrs,
+                                 vx_enum memory_type);
+
+// Moves an image created from a handle, and its regions and channels, to other memory of the same layout, or with
+// NULL to none. `prev_ptrs`, unless NULL, receives the old planes. Graphs need no new verification.
+VX_API_ENTRY
+vx_status vxSwapImageHandle(vx_image image,
+                            void *const *new_ptrs,
+                            void **prev_ptrs,
+                            vx_size num_planes);
+
+// Copies a rectangle of one plane out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`). The rectangle is in pixels of the
+// first plane, and of `user_addr` only the strides count. 1-bit pixels keep their place within a byte.
+VX_API_ENTRY
+vx_status vxCopyImagePatch(vx_image image,
+                           const vx_rectangle_t *image_rect,
+                           vx_uint32 image_plane_index,
+                           const vx_imagepatch_addressing_t *user_addr,
+                           void *user_ptr,
+                           vx_enum usage,
+                           vx_enum user_mem_type);
+
+// Gives the address and the layout of a rectangle of one plane. It is the image's own memory, unless `VX_NOGAP_X`
+// meets gaps between pixels. A 1-bit patch is widened to start at a whole byte.
+VX_API_ENTRY
+vx_status vxMapImagePatch(vx_image image,
+                          const vx_rectangle_t *rect,
+                          vx_uint32 plane_index,
+                          vx_map_id *map_id,
+                          vx_imagepatch_addressing_t *addr,
+                          void **ptr,
+                          vx_enum usage,
+                          vx_enum mem_type,
+                          vx_uint32 flags);
+
+// Ends the access that `vxMapImagePatch` began.
+VX_API_ENTRY vx_status vxUnmapImagePatch(vx_image image, vx_map_id map_id);
+
+// The address of the pixel with this row-major index in a mapped patch; NULL if there is none.
+VX_API_ENTRY
+void *vxFormatImagePatchAddress1d(void *ptr,
+                                  vx_uint32 index,
+                                  const vx_imagepatch_addressing_t *addr);
+
+// The address of a pixel in a mapped patch, or of the byte that holds a 1-bit pixel; NULL if there is none.
+VX_API_ENTRY
+void *vxFormatImagePatchAddress2d(void *ptr,
+                                  vx_uint32 x,
+                                  vx_uint32 y,
+                                  const vx_imagepatch_addressing_t *addr);
+
+// Sends the context's messages to `callback`, or with NULL to nobody. Unless `reentrant`, threads take turns in it.
+VX_API_ENTRY
+void vxRegisterLogCallback(vx_context context,
+                           vx_log_callback_f callback,
+                           vx_bool reentrant);
+
+// Creates a table of `count` zeros. In a table of `VX_TYPE_INT16`, the entry for 0 is the middle one.
+VX_API_ENTRY vx_lut vxCreateLUT(vx_context context, vx_enum data_type, vx_size count);
+
+// Creates a table that only the nodes of `graph` can access.
+VX_API_ENTRY vx_lut vxCreateVirtualLUT(vx_graph graph, vx_enum data_type, vx_size count);
+
+// Gives up one count of a table, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseLUT(vx_lut *lut);
+
+// Reads an attribute from `vx_lut_attribute_e`.
+VX_API_ENTRY vx_status vxQueryLUT(vx_lut lut, vx_enum attribute, void *ptr, vx_size size);
+
+// Copies all entries out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`).
+VX_API_ENTRY vx_status vxCopyLUT(vx_lut lut, void *user_ptr, vx_enum usage, vx_enum user_mem_type);
+
+// Gives the address of all entries.
+VX_API_ENTRY
+vx_status vxMapLUT(vx_lut lut,
+                   vx_map_id *map_id,
+                   void **ptr,
+                   vx_enum usage,
+                   vx_enum mem_type,
+                   vx_bitfield flags);
+
+// Ends the access that `vxMapLUT` began.
+VX_API_ENTRY vx_status vxUnmapLUT(vx_lut lut, vx_map_id map_id);
+
+// Creates a matrix of zeros.
+VX_API_ENTRY vx_matrix vxCreateMatrix(vx_context context, vx_enum data_type, vx_size columns, vx_size rows);
+
+// Creates a matrix that only the nodes of `graph` can access.
+VX_API_ENTRY
+vx_matrix vxCreateVirtualMatrix(vx_graph graph,
+                                vx_enum data_type,
+                                vx_size columns,
+                                vx_size rows);
+
+// Creates a read-only matrix of `vx_uint8`, 255 inside the pattern and 0 outside, with its origin in the middle.
+VX_API_ENTRY
+vx_matrix vxCreateMatrixFromPattern(vx_context context,
+                                    vx_enum pattern,
+                                    vx_size columns,
+                                    vx_size rows);
+
+// Like `vxCreateMatrixFromPattern`, with the origin at any cell.
+VX_API_ENTRY
+vx_matrix vxCreateMatrixFromPatternAndOrigin(vx_context context,
+                                             vx_enum pattern,
+                                             vx_size columns,
+                                             vx_size rows,
+                                             vx_size origin_col,
+                                             vx_size origin_row);
+
+// Gives up one count of a matrix, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseMatrix(vx_matrix *mat);
+
+// Reads an attribute from `vx_matrix_attribute_e`.
+VX_API_ENTRY vx_status vxQueryMatrix(vx_matrix mat, vx_enum attribute, void *ptr, vx_size size);
+
+// Copies all cells, row by row, out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`).
+VX_API_ENTRY vx_status vxCopyMatrix(vx_matrix matrix, void *user_ptr, vx_enum usage, vx_enum user_mem_type);
+
+// Sets an attribute that the output must have, or `VX_VALID_RECT_CALLBACK`. What is not set is not checked.
+VX_API_ENTRY
+vx_status vxSetMetaFormatAttribute(vx_meta_format meta,
+                                   vx_enum attribute,
+                                   const void *ptr,
+                                   vx_size size);
+
+// Demands that the output be described as `exemplar` is.
+VX_API_ENTRY vx_status vxSetMetaFormatFromReference(vx_meta_format meta, vx_reference exemplar);
+
+// Reads an attribute of the object that a meta format describes, or `VX_VALID_RECT_CALLBACK`.
+VX_API_ENTRY
+vx_status vxQueryMetaFormatAttribute(vx_meta_format meta,
+                                     vx_enum attribute,
+                                     void *ptr,
+                                     vx_size size);
+
+// Creates `count` objects that are described as `exemplar` is. Its contents are not copied.
+VX_API_ENTRY vx_object_array vxCreateObjectArray(vx_context context, vx_reference exemplar, vx_size count);
+
+// Like `vxCreateObjectArray`, with objects that only the nodes of `graph` can access.
+VX_API_ENTRY vx_object_array vxCreateVirtualObjectArray(vx_graph graph, vx_reference exemplar, vx_size count);
+
+// Gives up one count of an object array, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseObjectArray(vx_object_array *arr);
+
+// Reads an attribute from `vx_object_array_attribute_e`.
+VX_API_ENTRY vx_status vxQueryObjectArray(vx_object_array arr, vx_enum attribute, void *ptr, vx_size size);
+
+// Gives one count of the object at `index`.
+VX_API_ENTRY vx_reference vxGetObjectArrayItem(vx_object_array arr, vx_uint32 index);
+
+// Creates `levels` images, the first of the given size and each further one `scale` times as large, rounded up.
+VX_API_ENTRY
+vx_pyramid vxCreatePyramid(vx_context context,
+                           vx_size levels,
+                           vx_float32 scale,
+                           vx_uint32 width,
+                           vx_uint32 height,
+                           vx_df_image format);
+
+// Creates a pyramid of virtual images. Verification decides sides that are 0 and the format `VX_DF_IMAGE_VIRT`.
+VX_API_ENTRY
+vx_pyramid vxCreateVirtualPyramid(vx_graph graph,
+                                  vx_size levels,
+                                  vx_float32 scale,
+                                  vx_uint32 width,
+                                  vx_uint32 height,
+                                  vx_df_image format);
+
+// Gives up one count of a pyramid, and clears the handle.
+VX_API_ENTRY vx_status vxReleasePyramid(vx_pyramid *pyr);
+
+// Reads an attribute from `vx_pyramid_attribute_e`.
+VX_API_ENTRY vx_status vxQueryPyramid(vx_pyramid pyr, vx_enum attribute, void *ptr, vx_size size);
+
+// Gives one count of the image at a level.
+VX_API_ENTRY vx_image vxGetPyramidLevel(vx_pyramid pyr, vx_uint32 index);
+
+// `VX_SUCCESS` for a live object, and for the result of a failed create call the reason why it failed.
+VX_API_ENTRY vx_status vxGetStatus(vx_reference reference);
+
+// Reads an attribute from `vx_reference_attribute_e`. The name is a pointer that lives as long as the object.
+VX_API_ENTRY vx_status vxQueryReference(vx_reference reference, vx_enum attribute, void *ptr, vx_size size);
+
+// Adds one count to an object, which then needs one more release.
+VX_API_ENTRY vx_status vxRetainReference(vx_reference reference);
+
+// Gives up one count of any object, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseReference(vx_reference *ref_ptr);
+
+// Names an object in log messages. NULL removes the name, and one of `VX_MAX_REFERENCE_NAME` bytes or more is cut.
+VX_API_ENTRY
+vx_status vxSetReferenceName(vx_reference reference,
+                             const vx_char *name);
+
+// Creates a table in which every position is (0, 0).
+VX_API_ENTRY
+vx_remap vxCreateRemap(vx_context context,
+                       vx_uint32 src_width,
+                       vx_uint32 src_height,
+                       vx_uint32 dst_width,
+                       vx_uint32 dst_height);
+
+// Creates a table that only the nodes of `graph` can access.
+VX_API_ENTRY
+vx_remap vxCreateVirtualRemap(vx_graph graph,
+                              vx_uint32 src_width,
+                              vx_uint32 src_height,
+                              vx_uint32 dst_width,
+                              vx_uint32 dst_height);
+
+// Gives up one count of a remap table, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseRemap(vx_remap *table);
+
+// Reads an attribute from `vx_remap_attribute_e`.
+VX_API_ENTRY vx_status vxQueryRemap(vx_remap table, vx_enum attribute, void *ptr, vx_size size);
+
+// Copies the `vx_coordinates2df_t` of a rectangle of the destination out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`).
+VX_API_ENTRY
+vx_status vxCopyRemapPatch(vx_remap remap,
+                           const vx_rectangle_t *rect,
+                           vx_size user_stride_y,
+                           void *user_ptr,
+                           vx_enum user_coordinate_type,
+                           vx_enum usage,
+                           vx_enum user_mem_type);
+
+// Gives the address of the `vx_coordinates2df_t` of a rectangle of the destination, and the bytes between its rows.
+VX_API_ENTRY
+vx_status vxMapRemapPatch(vx_remap remap,
+                          const vx_rectangle_t *rect,
+                          vx_map_id *map_id,
+                          vx_size *stride_y,
+                          void **ptr,
+                          vx_enum coordinate_type,
+                          vx_enum usage,
+                          vx_enum mem_type);
+
+// Ends the access that `vxMapRemapPatch` began.
+VX_API_ENTRY vx_status vxUnmapRemapPatch(vx_remap remap, vx_map_id map_id);
+
+// Creates a scalar with the value at `ptr`, or with zero if that is NULL.
+VX_API_ENTRY vx_scalar vxCreateScalar(vx_context context, vx_enum data_type, const void *ptr);
+
+// Like `vxCreateScalar`, and checks that `size` bytes hold the type.
+VX_API_ENTRY
+vx_scalar vxCreateScalarWithSize(vx_context context,
+                                 vx_enum data_type,
+                                 const void *ptr,
+                                 vx_size size);
+
+// Creates a scalar that only the nodes of `graph` can access.
+VX_API_ENTRY vx_scalar vxCreateVirtualScalar(vx_graph graph, vx_enum data_type);
+
+// Gives up one count of a scalar, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseScalar(vx_scalar *scalar);
+
+// Reads an attribute from `vx_scalar_attribute_e`.
+VX_API_ENTRY vx_status vxQueryScalar(vx_scalar scalar, vx_enum attribute, void *ptr, vx_size size);
+
+// Copies the value out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`).
+VX_API_ENTRY vx_status vxCopyScalar(vx_scalar scalar, void *user_ptr, vx_enum usage, vx_enum user_mem_type);
+
+// Like `vxCopyScalar`, and checks that `size` bytes hold the type.
+VX_API_ENTRY
+vx_status vxCopyScalarWithSize(vx_scalar scalar,
+                               vx_size size,
+                               void *user_ptr,
+                               vx_enum usage,
+                               vx_enum user_mem_type);
+
+// Creates a tensor of zeros, with up to `VX_CONTEXT_MAX_TENSOR_DIMS` dimensions.
+VX_API_ENTRY
+vx_tensor vxCreateTensor(vx_context context,
+                         vx_size number_of_dims,
+                         const vx_size *dims,
+                         vx_enum data_type,
+                         vx_int8 fixed_point_position);
+
+// Creates a tensor that only the nodes of `graph` can access. Verification decides sizes and a type that are 0.
+VX_API_ENTRY
+vx_tensor vxCreateVirtualTensor(vx_graph graph,
+                                vx_size number_of_dims,
+                                const vx_size *dims,
+                                vx_enum data_type,
+                                vx_int8 fixed_point_position);
+
+// Creates a tensor in the caller's memory, whose first stride is the size of an element. Nothing touches the memory
+// before a copy, a map or a run, so `ptr` may be a placeholder until `vxSwapTensorHandle`.
+VX_API_ENTRY
+vx_tensor vxCreateTensorFromHandle(vx_context context,
+                                   vx_size number_of_dims,
+                                   const vx_size *dims,
+                                   vx_enum data_type,
+                                   vx_int8 fixed_point_position,
+                                   const vx_size *stride,
+                                   void *ptr,
+                                   vx_enum memory_type);
+
+// Moves a tensor and its views to other memory of the same layout, or with NULL to none. `prev_ptr`, unless NULL,
+// receives the old address. If that was the library's memory, it stays the library's and lives as long as the tensor.
+VX_API_ENTRY
+vx_status vxSwapTensorHandle(vx_tensor tensor,
+                             void *new_ptr,
+                             void **prev_ptr);
+
+// Creates a tensor that shares a box of `tensor`, from `view_start` up to but without `view_end`. With fewer
+// dimensions than `tensor` it lies at index 0 of the others.
+VX_API_ENTRY
+vx_tensor vxCreateTensorFromView(vx_tensor tensor,
+                                 vx_size number_of_dims,
+                                 const vx_size *view_start,
+                                 const vx_size *view_end);
+
+// Creates images that share the rectangle `rect` of `array_size` slices of a tensor of three dimensions. `jump` is
+// the distance between them, in bytes if it is a multiple of a packed slice and otherwise in slices.
+VX_API_ENTRY
+vx_object_array vxCreateImageObjectArrayFromTensor(vx_tensor tensor,
+                                                   const vx_rectangle_t *rect,
+                                                   vx_size array_size,
+                                                   vx_size jump,
+                                                   vx_df_image image_format);
+
+// Gives up one count of a tensor, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseTensor(vx_tensor *tensor);
+
+// Reads an attribute from `vx_tensor_attribute_e`.
+VX_API_ENTRY vx_status vxQueryTensor(vx_tensor tensor, vx_enum attribute, void *ptr, vx_size size);
+
+// Copies a box out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`). NULL stands for the tensor's own start or end.
+VX_API_ENTRY
+vx_status vxCopyTensorPatch(vx_tensor tensor,
+                            vx_size number_of_dims,
+                            const vx_size *view_start,
+                            const vx_size *view_end,
+                            const vx_size *user_stride,
+                            void *user_ptr,
+                            vx_enum usage,
+                            vx_enum user_memory_type);
+
+// Gives the address and the strides of a box. NULL stands for the tensor's own start or end.
+VX_API_ENTRY
+vx_status vxMapTensorPatch(vx_tensor tensor,
+                           vx_size number_of_dims,
+                           const vx_size *view_start,
+                           const vx_size *view_end,
+                           vx_map_id *map_id,
+                           vx_size *stride,
+                           void **ptr,
+                           vx_enum usage,
+                           vx_enum mem_type);
+
+// Ends the access that `vxMapTensorPatch` began.
+VX_API_ENTRY vx_status vxUnmapTensorPatch(vx_tensor tensor, vx_map_id map_id);
+
+// Creates a threshold with limits of 0. Pixels that pass get every bit set, and the others 0.
+VX_API_ENTRY
+vx_threshold vxCreateThresholdForImage(vx_context context,
+                                       vx_enum thresh_type,
+                                       vx_df_image input_format,
+                                       vx_df_image output_format);
+
+// Creates a threshold that only the nodes of `graph` can access.
+VX_API_ENTRY
+vx_threshold vxCreateVirtualThresholdForImage(vx_graph graph,
+                                              vx_enum thresh_type,
+                                              vx_df_image input_format,
+                                              vx_df_image output_format);
+
+// Gives up one count of a threshold, and clears the handle.
+VX_API_ENTRY vx_status vxReleaseThreshold(vx_threshold *thresh);
+
+// Reads an attribute from `vx_threshold_attribute_e`.
+VX_API_ENTRY vx_status vxQueryThreshold(vx_threshold thresh, vx_enum attribute, void *ptr, vx_size size);
+
+// Sets one of the values that `vx_compatibility.h` names. The attributes of OpenVX 1.3 are all read-only.
+VX_API_ENTRY
+vx_status vxSetThresholdAttribute(vx_threshold thresh,
+                                  vx_enum attribute,
+                                  const void *ptr,
+                                  vx_size size);
+
+// Copies the limit of a binary threshold out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`).
+VX_API_ENTRY
+vx_status vxCopyThresholdValue(vx_threshold thresh,
+                               vx_pixel_value_t *value_ptr,
+                               vx_enum usage,
+                               vx_enum user_mem_type);
+
+// Copies the limits of a range threshold out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`).
+VX_API_ENTRY
+vx_status vxCopyThresholdRange(vx_threshold thresh,
+                               vx_pixel_value_t *lower_value_ptr,
+                               vx_pixel_value_t *upper_value_ptr,
+                               vx_enum usage,
+                               vx_enum user_mem_type);
+
+// Copies the values of pixels that pass and that fail out (`VX_READ_ONLY`) or in (`VX_WRITE_ONLY`).
+VX_API_ENTRY
+vx_status vxCopyThresholdOutput(vx_threshold thresh,
+                                vx_pixel_value_t *true_value_ptr,
+                                vx_pixel_value_t *false_value_ptr,
+                                vx_enum usage,
+                                vx_enum user_mem_type);
+
+// Makes a type for structs of `size` bytes; `VX_TYPE_INVALID` on failure.
+VX_API_ENTRY vx_enum vxRegisterUserStruct(vx_context context, vx_size size);
+
+// Like `vxRegisterUserStruct`, with a name that is NULL or shorter than `VX_MAX_REFERENCE_NAME`.
+VX_API_ENTRY vx_enum vxRegisterUserStructWithName(vx_context context, vx_size size, const vx_char *type_name);
+
+// Copies the name of a user struct into a buffer of `name_size` bytes.
+VX_API_ENTRY
+vx_status vxGetUserStructNameByEnum(vx_context context,
+                                    vx_enum user_struct_type,
+                                    vx_char *type_name,
+                                    vx_size name_size);
+
+// Finds the first user struct that was registered under a name.
+VX_API_ENTRY
+vx_status vxGetUserStructEnumByName(vx_context context,
+                                    const vx_char *type_name,
+                                    vx_enum *user_struct_type);
 
 // Logs a message about `reference`, formatted as by `printf` and cut to fit `VX_MAX_LOG_MESSAGE_LEN`.
 VX_API_ENTRY void vxAddLogEntry(vx_reference reference, vx_status status, const char *format, ...);

@@ -178,6 +178,91 @@ typedef struct _vx_delta_rectangle_t {
 // `vx_enum`, read-only: the `vx_type_e` of the limits.
 #define VX_THRESHOLD_DATA_TYPE 526854
 
+// Maps items if `*ptr` is NULL, and otherwise shows them at `*ptr`, `*stride` bytes apart or packed if that is 0.
+VX_API_ENTRY
+vx_status vxAccessArrayRange(vx_array arr,
+                             vx_size start,
+                             vx_size end,
+                             vx_size *stride,
+                             void **ptr,
+                             vx_enum usage);
+
+// Ends an access to items. An empty range discards what was written in the caller's memory.
+VX_API_ENTRY vx_status vxCommitArrayRange(vx_array arr, vx_size start, vx_size end, const void *ptr);
+
+// Maps the bins if `*ptr` is NULL, and otherwise shows them at `*ptr`.
+VX_API_ENTRY vx_status vxAccessDistribution(vx_distribution distribution, void **ptr, vx_enum usage);
+
+// Ends an access to the bins.
+VX_API_ENTRY vx_status vxCommitDistribution(vx_distribution distribution, const void *ptr);
+
+// Maps the entries if `*ptr` is NULL, and otherwise shows them at `*ptr`.
+VX_API_ENTRY vx_status vxAccessLUT(vx_lut lut, void **ptr, vx_enum usage);
+
+// Ends an access to the entries.
+VX_API_ENTRY vx_status vxCommitLUT(vx_lut lut, const void *ptr);
+
+// The bytes of a rectangle of one plane when it is packed; 0 on failure.
+VX_API_ENTRY
+vx_size vxComputeImagePatchSize(vx_image image,
+                                const vx_rectangle_t *rect,
+                                vx_uint32 plane_index);
+
+// Maps a rectangle of one plane if `*ptr` is NULL. Otherwise shows it at `*ptr`, with the strides in `addr` or packed
+// if `stride_y` is 0. Either way `addr` receives the layout.
+VX_API_ENTRY
+vx_status vxAccessImagePatch(vx_image image,
+                             const vx_rectangle_t *rect,
+                             vx_uint32 plane_index,
+                             vx_imagepatch_addressing_t *addr,
+                             void **ptr,
+                             vx_enum usage);
+
+// Ends an access to an image. A NULL or empty rectangle discards what was written in the caller's memory.
+VX_API_ENTRY
+vx_status vxCommitImagePatch(vx_image image,
+                             const vx_rectangle_t *rect,
+                             vx_uint32 plane_index,
+                             const vx_imagepatch_addressing_t *addr,
+                             const void *ptr);
+
+// Creates a threshold from images of one channel of `data_type` to U8 images.
+VX_API_ENTRY vx_threshold vxCreateThreshold(vx_context context, vx_enum thresh_type, vx_enum data_type);
+
+// Copies the value of a scalar out.
+VX_API_ENTRY vx_status vxReadScalarValue(vx_scalar scalar, void *ptr);
+
+// Copies the value of a scalar in.
+VX_API_ENTRY vx_status vxWriteScalarValue(vx_scalar scalar, const void *ptr);
+
+// Copies all cells of a matrix out, row by row.
+VX_API_ENTRY vx_status vxReadMatrix(vx_matrix mat, void *array);
+
+// Copies all cells of a matrix in, row by row.
+VX_API_ENTRY vx_status vxWriteMatrix(vx_matrix mat, const void *array);
+
+// Copies all coefficients of a convolution out, row by row.
+VX_API_ENTRY vx_status vxReadConvolutionCoefficients(vx_convolution conv, vx_int16 *array);
+
+// Copies all coefficients of a convolution in, row by row.
+VX_API_ENTRY vx_status vxWriteConvolutionCoefficients(vx_convolution conv, const vx_int16 *array);
+
+// Sets the source position of one pixel of the destination.
+VX_API_ENTRY
+vx_status vxSetRemapPoint(vx_remap table,
+                          vx_uint32 dst_x,
+                          vx_uint32 dst_y,
+                          vx_float32 src_x,
+                          vx_float32 src_y);
+
+// Gives the source position of one pixel of the destination.
+VX_API_ENTRY
+vx_status vxGetRemapPoint(vx_remap table,
+                          vx_uint32 dst_x,
+                          vx_uint32 dst_y,
+                          vx_float32 *src_x,
+                          vx_float32 *src_y);
+
 #ifdef __cplusplus
 }
 #endif

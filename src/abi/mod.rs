@@ -9,3 +9,4 @@
 
 pub mod api;
 mod boundary;
+mod compatibility;

@@ -1,7 +1,7 @@
 //! The context: the owner of all other objects, and of the settings that they share.
 
 use std::any::Any;
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -12,7 +12,8 @@ use parking_lot::{Mutex, ReentrantMutex};
 use super::{Failure, Handle, Header, Reference, downcast};
 use crate::types::c::*;
 use crate::types::diagnostics::{Verbosity, report};
-use crate::types::{ItemType, Result, error};
+use crate::types::limits::MAX_OBJECT_BYTES;
+use crate::types::{ItemType, Result, bail, ensure, error};
 
 /// State that a higher layer keeps for each context.
 pub trait Attachment: Any + Send + Sync {
@@ -20,6 +21,7 @@ pub trait Attachment: Any + Send + Sync {
     fn detach(&self, context: &Arc<Context>);
 }
 
+#[derive(Clone)]
 pub struct UserStruct {
     pub item: ItemType,
     pub name: Option<CString>,
@@ -37,6 +39,8 @@ pub struct Context {
     objects: AtomicU32,
     pub immediate: Mutex<ImmediateMode>,
     pub user_structs: Mutex<Vec<UserStruct>>,
+    kernel_ids: AtomicU32,
+    library_ids: AtomicU32,
     pub logging: AtomicBool,
     pub timing: AtomicBool,
     /// The callback, and whether several threads may be in it at once.
@@ -55,6 +59,8 @@ impl Context {
             objects: AtomicU32::new(0),
             immediate: Mutex::new(ImmediateMode { border, policy }),
             user_structs: Mutex::default(),
+            kernel_ids: AtomicU32::new(0),
+            library_ids: AtomicU32::new(0),
             logging: AtomicBool::new(true),
             timing: AtomicBool::new(true),
             log_callback: Mutex::default(),
@@ -88,6 +94,46 @@ impl Context {
                 "the type is {id:#x}; it must be a number, a struct or a user struct"
             )
         })
+    }
+
+    /// Like [`item_type`](Self::item_type), where `VX_TYPE_INVALID` leaves the type open.
+    pub fn open_item_type(&self, id: vx_enum) -> Result<ItemType> {
+        if id == ItemType::UNKNOWN.id { Ok(ItemType::UNKNOWN) } else { self.item_type(id) }
+    }
+
+    pub fn register_struct(&self, size: usize, name: Option<&CStr>) -> Result<ItemType> {
+        ensure!(
+            (1..=MAX_OBJECT_BYTES).contains(&size),
+            VX_ERROR_INVALID_PARAMETERS,
+            "the size is {size}; it must be 1 to {MAX_OBJECT_BYTES}"
+        );
+        let length = name.map_or(0, CStr::count_bytes);
+        ensure!(
+            length < VX_MAX_REFERENCE_NAME,
+            VX_ERROR_INVALID_PARAMETERS,
+            "the name has {length} bytes; it must have fewer than {VX_MAX_REFERENCE_NAME}"
+        );
+        let mut known = self.user_structs.lock();
+        let item = ItemType { id: VX_TYPE_USER_STRUCT_START + known.len() as vx_enum, size };
+        ensure!(
+            item.id <= VX_TYPE_USER_STRUCT_END,
+            VX_ERROR_NO_RESOURCES,
+            "all {} user structs are taken",
+            known.len()
+        );
+        known.push(UserStruct { item, name: name.map(CString::from) });
+        Ok(item)
+    }
+
+    /// A kernel enumerator that this context has not given out before, in the user's library 0.
+    pub fn allocate_kernel_id(&self) -> Result<vx_enum> {
+        let base = VX_ID_USER.raw() << VX_VENDOR_MASK.trailing_zeros();
+        Ok(base + allocate(&self.kernel_ids, VX_KERNEL_MASK + 1, "kernel")?)
+    }
+
+    /// A library of the user's, from 1, that this context has not given out before.
+    pub fn allocate_library_id(&self) -> Result<vx_enum> {
+        Ok(1 + allocate(&self.library_ids, VX_LIBRARY_MASK >> VX_LIBRARY_MASK.trailing_zeros(), "library")?)
     }
 
     /// The uncounted handle that stands for every create call that failed with this status.
@@ -130,6 +176,13 @@ impl Context {
         {
             object.header().handle.release_by(u32::MAX);
         }
+    }
+}
+
+fn allocate(taken: &AtomicU32, limit: u32, what: &str) -> Result<vx_enum> {
+    match taken.fetch_update(Relaxed, Relaxed, |taken| (taken < limit).then_some(taken + 1)) {
+        Ok(index) => Ok(index as vx_enum),
+        Err(_) => bail!(VX_ERROR_NO_RESOURCES, "all {limit} {what} identifiers are taken"),
     }
 }
 

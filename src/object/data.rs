@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
 
+use super::access::Maps;
 use super::{Context, Header, Reference, Storage, Window, register};
 use crate::stage::{Desc, Describes, ImageDesc, Layout, Memory, ScalarDesc};
 use crate::types::c::vx_pixel_value_t;
@@ -64,6 +65,7 @@ pub struct Data {
     /// The value of a uniform image, which is read-only.
     pub uniform: OnceLock<vx_pixel_value_t>,
     pub owner: OnceLock<Owner>,
+    pub(super) maps: Maps,
 }
 
 impl Reference for Data {
@@ -88,6 +90,7 @@ impl Data {
             scope,
             uniform: OnceLock::new(),
             owner: OnceLock::new(),
+            maps: Maps::default(),
         });
         adopt(&data, data.items());
         Ok(data)
@@ -115,7 +118,8 @@ impl Data {
     }
 
     pub fn revision(&self) -> u64 {
-        self.revision.load(Relaxed)
+        let inherited = if let Storage::View { root, .. } = &self.storage { root.revision() } else { 0 };
+        self.revision.load(Relaxed) + inherited
     }
 
     /// Changes an attribute that does not affect the layout.
@@ -146,9 +150,17 @@ impl Data {
 
     pub fn extent(&self, part: usize) -> Extent<'_> {
         match &self.storage {
+            Storage::View { root, windows } if root.is_formatless() => {
+                Extent { root, window: Some(&windows[0]) }
+            }
             Storage::View { root, windows } => Extent { root, window: Some(&windows[part]) },
             _ => Extent { root: self, window: None },
         }
+    }
+
+    /// Whether this is a virtual image that leaves its format to verification.
+    pub(super) fn is_formatless(&self) -> bool {
+        self.scope.is_some() && matches!(self.declared(), Desc::Image(image) if image.format == Format::Virt)
     }
 
     /// Where a part is now. Memory of the library's is allocated by this call and then stays in place.
@@ -212,12 +224,15 @@ impl Data {
         }
     }
 
-    /// Gives a view of a formatless virtual image the format that its root has now.
+    /// Gives a view of a virtual image what it left open, as its root has it now: a region the format, and a
+    /// channel the size.
     pub fn inherit_format(&self) {
-        if let (Desc::Image(own), Desc::Image(root)) = (self.declared(), self.root().desc())
-            && own.format == Format::Virt
-        {
+        let Storage::View { root, windows } = &self.storage else { return };
+        let (Desc::Image(own), Desc::Image(root)) = (self.declared(), root.desc()) else { return };
+        if own.format == Format::Virt {
             self.settle(ImageDesc { width: own.width, height: own.height, ..root }.into());
+        } else if !self.declared().is_complete() {
+            self.settle(root.plane(windows[0].part).with_format(own.format).into());
         }
     }
 }

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use super::{Context, Header, Reference, register};
 use crate::stage::*;
 use crate::types::c::*;
+use crate::types::limits::MAX_TENSOR_RANK;
 use crate::types::{Format, ItemType};
 
 pub struct MetaFormat {
@@ -14,6 +15,10 @@ pub struct MetaFormat {
     /// Of the kind of the output. Fields that the validator leaves open are not checked.
     pub desc: Mutex<Desc>,
     pub valid_region: Mutex<vx_kernel_image_valid_rectangle_f>,
+    /// How OpenVX 1.0 kernels move the sides of the valid region.
+    pub valid_delta: Mutex<Option<vx_delta_rectangle_t>>,
+    /// A tensor's sizes as they were last set, since its rank may be set after them.
+    pub tensor_dims: Mutex<[usize; MAX_TENSOR_RANK]>,
 }
 
 impl Reference for MetaFormat {
@@ -24,8 +29,13 @@ impl Reference for MetaFormat {
 
 impl MetaFormat {
     pub fn new(context: &Arc<Context>, desc: Desc) -> Arc<Self> {
-        let desc = Mutex::new(desc);
-        register(context, VX_TYPE_META_FORMAT, |header| Self { header, desc, valid_region: Mutex::new(None) })
+        register(context, VX_TYPE_META_FORMAT, |header| Self {
+            header,
+            desc: Mutex::new(desc),
+            valid_region: Mutex::default(),
+            valid_delta: Mutex::default(),
+            tensor_dims: Mutex::default(),
+        })
     }
 
     /// A description of this kind of data object with every field open.

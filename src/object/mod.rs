@@ -1,13 +1,20 @@
 //! The handle arena, the context, data objects and their storage.
 
+mod access;
 mod arena;
+mod array;
 mod context;
+mod create;
 mod data;
 mod delay;
+mod fill;
 mod meta_format;
 mod reference;
 mod storage;
+mod threshold;
+mod view;
 
+pub use access::{Patch, Placement, Region, plane_patch};
 pub use arena::Handle;
 pub use context::{Attachment, Context, ImmediateMode, UserStruct};
 pub use data::{Data, Extent, Owner, Scope};

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Data;
-use crate::stage::{Buffer, Desc, Layout, Memory};
+use crate::stage::{Buffer, Desc, ImageDesc, Layout, Memory};
 use crate::types::limits::MAX_TENSOR_RANK;
-use crate::types::{MAX_PLANES, Result, ensure};
+use crate::types::{Format, MAX_PLANES, Rect, Result, bail, ensure};
 
 pub enum Storage {
-    /// One buffer for each part, allocated at first use.
-    Owned(Mutex<[Option<Buffer>; MAX_PLANES]>),
+    /// The library's memory.
+    Owned(Mutex<Buffers>),
     /// The caller's memory. A base is null while the caller has taken it back.
     Borrowed(Mutex<[Memory; MAX_PLANES]>),
     /// Part of an object that is not itself a view.
@@ -21,7 +21,16 @@ pub enum Storage {
     Items(Vec<Arc<Data>>),
 }
 
-/// The box of its root that one part of a view covers, in elements of the root's [`Layout`].
+#[derive(Default)]
+pub struct Buffers {
+    /// One for each part, allocated at first use.
+    parts: [Option<Buffer>; MAX_PLANES],
+    /// The caller's memory that was swapped in for that of a tensor. The buffer stays: the caller has its address.
+    substitute: Option<Memory>,
+}
+
+/// The box of its root that one part of a view covers, in elements of the root's [`Layout`]. The view of a
+/// formatless image has one window for all its parts, in pixels.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Window {
     pub part: usize,
@@ -31,6 +40,46 @@ pub struct Window {
 impl Window {
     pub fn whole(desc: &Desc, part: usize) -> Self {
         Self { part, ranges: Layout::of(desc, part).dims.map(|dim| 0..dim) }
+    }
+
+    /// A box that is one element thick past the given dimensions.
+    pub(super) fn new(part: usize, ranges: &[Range<usize>]) -> Self {
+        Self { part, ranges: std::array::from_fn(|axis| ranges.get(axis).cloned().unwrap_or(0..1)) }
+    }
+
+    /// The elements of one plane that hold a rectangle of pixels, which must not split an element.
+    pub(super) fn of_rect(format: Format, part: usize, rect: Rect) -> Result<Self> {
+        let (step_x, step_y) = format.granularity();
+        ensure!(
+            (rect.start_x | rect.end_x).is_multiple_of(step_x)
+                && (rect.start_y | rect.end_y).is_multiple_of(step_y),
+            VX_ERROR_INVALID_PARAMETERS,
+            "the region is {rect}; in {format:?} its corners must be at multiples of {step_x}x{step_y}"
+        );
+        let plane = rect.map(|coordinate| coordinate / format.plane(part).1);
+        let mut columns = plane.columns();
+        if format == Format::U1 {
+            ensure!(
+                columns.start.is_multiple_of(8),
+                VX_ERROR_INVALID_PARAMETERS,
+                "the region is {rect}; in U1 its start_x must be a multiple of 8"
+            );
+            columns = columns.start / 8..columns.end.div_ceil(8);
+        }
+        Ok(Self::new(part, &[columns, plane.start_y as usize..plane.end_y as usize]))
+    }
+
+    /// A box within this one, in the terms of this one's root.
+    pub(super) fn narrowed(&self, inner: &Self) -> Self {
+        let range = |axis: usize| {
+            let (offset, inner) = (self.ranges[axis].start, &inner.ranges[axis]);
+            offset + inner.start..offset + inner.end
+        };
+        Self { part: self.part, ranges: std::array::from_fn(range) }
+    }
+
+    fn start(&self) -> [usize; MAX_TENSOR_RANK] {
+        self.ranges.each_ref().map(|range| range.start)
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -44,11 +93,31 @@ impl Storage {
         Self::Owned(Mutex::default())
     }
 
+    /// Whether the contents are in the caller's memory, which may be swapped or change without notice.
+    pub fn is_borrowed(&self) -> bool {
+        match self {
+            Self::Owned(buffers) => buffers.lock().substitute.is_some(),
+            Self::Borrowed(_) => true,
+            Self::View { root, .. } => root.storage.is_borrowed(),
+            Self::Items(_) => false,
+        }
+    }
+
     pub(super) fn memory(&self, desc: &Desc, part: usize) -> Result<Memory> {
+        let memory = self.locate(desc, part)?;
+        ensure!(!memory.base.is_null(), VX_ERROR_NO_MEMORY, "{desc} has no memory: its handle is NULL");
+        Ok(memory)
+    }
+
+    fn locate(&self, desc: &Desc, part: usize) -> Result<Memory> {
         match self {
             Self::Owned(buffers) => {
+                let mut buffers = buffers.lock();
+                if let Some(substitute) = buffers.substitute {
+                    return Ok(substitute);
+                }
                 let layout = Layout::of(desc, part);
-                let buffer = &mut buffers.lock()[part];
+                let buffer = &mut buffers.parts[part];
                 // Only a virtual object, at a new verification, can outgrow its buffer.
                 buffer.take_if(|buffer| buffer.size() < layout.allocation());
                 let buffer = match buffer {
@@ -57,20 +126,44 @@ impl Storage {
                 };
                 Ok(buffer.memory(&layout))
             }
-            Self::Borrowed(parts) => {
-                let memory = parts.lock()[part];
+            Self::Borrowed(parts) => Ok(parts.lock()[part]),
+            Self::View { root, windows } if root.is_formatless() => {
+                let format = root.described::<ImageDesc>().format;
+                let [x, y, ..] = &windows[0].ranges;
+                let [start_x, start_y, end_x, end_y] =
+                    [x.start, y.start, x.end, y.end].map(|side| side as u32);
+                let window = Window::of_rect(format, part, Rect { start_x, start_y, end_x, end_y })?;
                 ensure!(
-                    !memory.base.is_null(),
-                    VX_ERROR_NO_MEMORY,
-                    "{desc} has no memory: its handle was swapped out"
+                    matches!(desc, Desc::Image(image) if image.format == format),
+                    VX_ERROR_INVALID_FORMAT,
+                    "it is {desc}, but it is a region of an image that is now {format:?}"
                 );
-                Ok(memory)
+                Ok(root.memory(part)?.at(&window.start()))
             }
-            Self::View { root, windows } => {
-                let Window { part, ranges } = &windows[part];
-                Ok(root.memory(*part)?.at(&ranges.each_ref().map(|range| range.start)))
-            }
+            Self::View { root, windows } => Ok(root.memory(windows[part].part)?.at(&windows[part].start())),
             Self::Items(_) => unreachable!("a container has no parts"),
         }
+    }
+
+    /// Gives each part a new base, and returns the old ones.
+    pub(super) fn swap(&self, desc: &Desc, bases: &[*mut u8]) -> Result<[*mut u8; MAX_PLANES]> {
+        let mut previous = [std::ptr::null_mut(); MAX_PLANES];
+        match (self, desc) {
+            (Self::Borrowed(parts), _) => {
+                for ((memory, previous), &base) in parts.lock().iter_mut().zip(&mut previous).zip(bases) {
+                    *previous = std::mem::replace(&mut memory.base, base);
+                }
+            }
+            // The specification allows this only for a tensor created from a handle, but the Khronos suite needs it.
+            (Self::Owned(buffers), Desc::Tensor(_)) => {
+                let memory = self.locate(desc, 0)?;
+                previous[0] = memory.base;
+                buffers.lock().substitute = Some(Memory { base: bases[0], ..memory });
+            }
+            _ => {
+                bail!(VX_ERROR_INVALID_PARAMETERS, "it was not created from a handle, so it has none to swap")
+            }
+        }
+        Ok(previous)
     }
 }

@@ -2,7 +2,8 @@
 
 use strum::VariantArray;
 
-use super::c::vx_df_image;
+use super::ItemType;
+use super::c::*;
 
 /// An image format. Its value is its four-character code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default, VariantArray)]
@@ -41,6 +42,18 @@ pub const MAX_PLANES: usize = 3;
 impl Format {
     pub fn from_code(code: vx_df_image) -> Option<Self> {
         Self::VARIANTS.iter().copied().find(|format| format.code() == code)
+    }
+
+    /// The format of one channel of this integer type.
+    pub fn of_item(item: ItemType) -> Option<Self> {
+        Some(match item.name() {
+            VX_TYPE_UINT8 => Self::U8,
+            VX_TYPE_UINT16 => Self::U16,
+            VX_TYPE_INT16 => Self::S16,
+            VX_TYPE_UINT32 => Self::U32,
+            VX_TYPE_INT32 => Self::S32,
+            _ => return None,
+        })
     }
 
     pub fn code(self) -> vx_df_image {

@@ -6,6 +6,8 @@ pub const MAX_IMAGE_SIDE: u32 = 1 << 24;
 pub const MAX_OBJECT_BYTES: usize = 1 << 40;
 /// Items in an object array and slots in a delay.
 pub const MAX_CONTAINER_ITEMS: usize = 1 << 16;
+/// Objects in an object array or a delay, with those inside its items.
+pub const MAX_NESTED_OBJECTS: usize = 1 << 20;
 pub const MAX_PYRAMID_LEVELS: usize = 256;
 pub const MAX_TENSOR_RANK: usize = 6;
 pub const MAX_KERNEL_PARAMETERS: usize = 128;

@@ -64,12 +64,20 @@ pub fn create<H: Opaque, T: Reference + ?Sized, Made>(
     handle: *mut H,
     body: impl FnOnce(Arc<H::Object>) -> Result<Arc<T>>,
 ) -> *mut Made {
-    match guard(handle, body) {
-        Ok(object) => hand_out(&*object),
-        Err(status) => {
-            lookup(handle).map_or(null_mut(), |object| Context::of(&object).failure(status).as_ptr())
-        }
-    }
+    guard(handle, body).map_or_else(|status| failure(handle, status), |object| hand_out(&*object))
+}
+
+/// Like [`create`], for a function that gives the handle of an object that another one holds, without a count.
+pub fn lend<H: Opaque, T: Reference + ?Sized, Lent>(
+    handle: *mut H,
+    body: impl FnOnce(Arc<H::Object>) -> Result<Arc<T>>,
+) -> *mut Lent {
+    guard(handle, body)
+        .map_or_else(|status| failure(handle, status), |object| object.header().handle.as_ptr())
+}
+
+fn failure<H, Made>(handle: *mut H, status: vx_status) -> *mut Made {
+    lookup(handle).map_or(null_mut(), |object| Context::of(&object).failure(status).as_ptr())
 }
 
 /// The whole of a `vxRelease` function: takes one count off the object and clears the caller's handle.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::graph::Graph;
 use crate::object::{Context, Data, Delay, Failure, Handle, MetaFormat, Reference, downcast};
 use crate::types::c::*;
-use crate::types::{Result, bail, ensure};
+use crate::types::{Result, bail, ensure, error};
 
 /// The struct that a C handle pretends to point to.
 pub trait Opaque {
@@ -85,6 +85,13 @@ pub fn resolve_in<H: Opaque>(context: &Context, handle: *mut H) -> Result<Arc<H:
         "{header} does not belong to this context"
     );
     Ok(object)
+}
+
+/// Resolves a further argument that may be any data object of this context.
+pub fn resolve_data(context: &Context, handle: vx_reference) -> Result<Arc<Data>> {
+    let object = resolve_in(context, handle)?;
+    downcast(object.clone())
+        .ok_or_else(|| error!(VX_ERROR_INVALID_TYPE, "expected a data object, but got {}", object.header()))
 }
 
 /// Gives the application one count of an object.

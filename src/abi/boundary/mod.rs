@@ -1,9 +1,11 @@
 //! What all entry points share: the panic guard, handle resolution and pointer conversion.
 
+mod argument;
 mod guard;
 mod handle;
 mod pointer;
 
-pub use guard::{create, fallback, release, status};
-pub use handle::{Opaque, hand_out, lookup, resolve, resolve_in};
-pub use pointer::{Incoming, Outgoing, read, slice, text, write};
+pub use argument::{attribute, enum_value, host_access, host_memory, image_format, read_only, supported};
+pub use guard::{create, fallback, lend, release, status};
+pub use handle::{Opaque, hand_out, lookup, resolve, resolve_data, resolve_in};
+pub use pointer::{Incoming, Outgoing, Place, caller_memory, not_null, read, slice, text, write};

@@ -2,9 +2,10 @@
 
 use std::ffi::{CStr, c_char, c_void};
 
-use crate::types::{Result, ensure};
+use crate::stage::{Layout, Memory};
+use crate::types::{Result, bail, ensure};
 
-fn not_null<T>(what: &str, pointer: *const T) -> Result<()> {
+pub fn not_null<T>(what: &str, pointer: *const T) -> Result<()> {
     ensure!(!pointer.is_null(), VX_ERROR_INVALID_PARAMETERS, "{what} is NULL");
     Ok(())
 }
@@ -35,6 +36,50 @@ pub unsafe fn text<'a>(what: &str, pointer: *const c_char) -> Result<&'a CStr> {
     Ok(unsafe { CStr::from_ptr(pointer) })
 }
 
+/// Where a result goes. It is checked before the call changes anything, so that giving the result cannot fail.
+pub struct Place<T>(*mut T);
+
+impl<T: Copy> Place<T> {
+    /// # Safety
+    /// `pointer` is null, or writable for as long as the result lives.
+    pub unsafe fn new(what: &str, pointer: *mut T) -> Result<Self> {
+        not_null(what, pointer).map(|()| Self(pointer))
+    }
+
+    pub fn set(self, value: T) {
+        // SAFETY: the promise of `new`.
+        unsafe { self.0.write_unaligned(value) }
+    }
+}
+
+/// The caller's memory for `layout`, whose strides must keep its elements apart and in order. Rows may run
+/// backwards, and dimensions past the given strides are packed. The base is not checked.
+pub fn caller_memory(base: *const c_void, strides: &[isize], layout: &Layout) -> Result<Memory> {
+    let mut memory = Memory::new(base.cast_mut().cast(), &[]);
+    // The bytes from the first element to past the last, in the dimensions so far.
+    let mut extent = layout.element as isize;
+    for (axis, &dim) in layout.dims.iter().enumerate() {
+        let given = strides.get(axis).copied().unwrap_or(extent);
+        let distance = if axis == 0 { given } else { given.saturating_abs() };
+        // A dimension of one element never uses its stride.
+        ensure!(
+            distance >= extent || dim == 1,
+            VX_ERROR_INVALID_PARAMETERS,
+            "the stride of dimension {axis} is {given}; it must be at least {extent}"
+        );
+        memory.strides[axis] = if distance >= extent { given } else { extent };
+        let Some(next) = distance.checked_mul(dim as isize - 1).and_then(|reach| reach.checked_add(extent))
+        else {
+            bail!(
+                VX_ERROR_INVALID_PARAMETERS,
+                "the stride of dimension {axis} is {given}; no memory is that large"
+            )
+        };
+        extent = next;
+    }
+    Ok(memory)
+}
+
 fn check_size(given: usize, needed: usize, fits: bool) -> Result<()> {
     ensure!(fits, VX_ERROR_INVALID_PARAMETERS, "the size is {given}; the attribute has {needed} bytes");
     Ok(())
@@ -57,6 +102,12 @@ impl Outgoing {
     pub fn put<T: Copy>(self, value: T) -> Result<()> {
         check_size(self.size, size_of::<T>(), self.size == size_of::<T>())?;
         self.put_all(&[value])
+    }
+
+    /// Answers with as much of a text as the buffer holds, and always its terminator.
+    pub fn put_text(self, text: &str) -> Result<()> {
+        let kept = &text.as_bytes()[..text.len().min(self.size.saturating_sub(1))];
+        self.put_all(&[kept, &[0]].concat())
     }
 
     /// Answers with a list, in a buffer that may be longer.

@@ -75,6 +75,24 @@ pub struct MatrixDesc {
     pub pattern: vx_pattern_e,
 }
 
+impl MatrixDesc {
+    /// A matrix without a pattern, with its origin in the middle.
+    pub fn new(item: ItemType, columns: usize, rows: usize) -> Self {
+        let origin = vx_coordinates2d_t { x: (columns / 2) as u32, y: (rows / 2) as u32 };
+        Self { item, columns, rows, origin, pattern: VX_PATTERN_OTHER }
+    }
+
+    pub fn pattern_covers(&self, column: usize, row: usize) -> bool {
+        let offset = |index: usize, side: usize| (2.0 * index as f64 + 1.0) / side as f64 - 1.0;
+        match self.pattern {
+            VX_PATTERN_BOX => true,
+            VX_PATTERN_CROSS => column == self.columns / 2 || row == self.rows / 2,
+            VX_PATTERN_DISK => offset(column, self.columns).hypot(offset(row, self.rows)) <= 1.0,
+            VX_PATTERN_OTHER => false,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ConvolutionDesc {
     pub columns: usize,
@@ -88,6 +106,14 @@ pub struct DistributionDesc {
     pub bins: usize,
     pub offset: i32,
     pub range: u32,
+}
+
+impl DistributionDesc {
+    /// The number of values in a bin, or 0 if it is not the same for all.
+    pub fn window(&self) -> u32 {
+        let range = self.range as usize;
+        if self.bins > 0 && range.is_multiple_of(self.bins) { (range / self.bins) as u32 } else { 0 }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -152,15 +178,20 @@ impl PyramidDesc {
     pub fn images(&self) -> impl Iterator<Item = ImageDesc> {
         let Self { levels, scale, base } = *self;
         let (step_x, step_y) = base.format.granularity();
-        let shrink = move |side: u32, step| ((side as f32 * scale).ceil() as u32).next_multiple_of(step);
-        let next = move |image: &ImageDesc| {
-            Some(ImageDesc {
-                width: shrink(image.width, step_x),
-                height: shrink(image.height, step_y),
-                ..base
-            })
+        let side = move |level: usize, first: u32, previous: u32, step: u32| {
+            let side = match scale {
+                // Rounding up at each of these small steps would add up, and no fourth level would be a half.
+                VX_SCALE_PYRAMID_ORB => (f64::from(first) * (level as f64 / -4.0).exp2()).ceil() as u32,
+                _ => (previous as f32 * scale).ceil() as u32,
+            };
+            side.checked_next_multiple_of(step).unwrap_or(u32::MAX)
         };
-        std::iter::successors(Some(base), next).take(levels)
+        let next = move |&(level, image): &(usize, ImageDesc)| {
+            let width = side(level + 1, base.width, image.width, step_x);
+            let height = side(level + 1, base.height, image.height, step_y);
+            Some((level + 1, ImageDesc { width, height, ..base }))
+        };
+        std::iter::successors(Some((0, base)), next).take(levels).map(|(_, image)| image)
     }
 }
 

@@ -1,0 +1,51 @@
+//! Plain arguments that many functions take.
+
+use crate::types::c::*;
+use crate::types::{Error, Format, Result, ensure, error, parse_enum};
+
+/// Reads a member of an enumeration that vendors extend, so that an unknown one is merely unsupported.
+pub fn supported<E: CEnum>(what: &str, raw: vx_enum) -> Result<E> {
+    parse_enum(what, raw).map_err(|error| error.with_status(VX_ERROR_NOT_SUPPORTED))
+}
+
+/// Reads an attribute of one kind of object.
+pub fn attribute<A: CEnum>(raw: vx_enum) -> Result<A> {
+    supported("the attribute", raw)
+}
+
+/// Reads the new value of an attribute of a context or a node.
+pub fn enum_value<E: CEnum>(what: &str, raw: vx_enum) -> Result<E> {
+    parse_enum(what, raw).map_err(|error| error.with_status(VX_ERROR_INVALID_VALUE))
+}
+
+/// The refusal to set an attribute.
+pub fn read_only(attribute: impl CEnum) -> Error {
+    error!(VX_ERROR_NOT_SUPPORTED, "{attribute:?} cannot be set")
+}
+
+/// Reads a format of the specification, which may be `VX_DF_IMAGE_VIRT`.
+pub fn image_format(code: vx_df_image) -> Result<Format> {
+    vx_df_image_e::from_raw(code as vx_enum).and(Format::from_code(code)).ok_or_else(|| {
+        let characters = code.to_le_bytes();
+        error!(
+            VX_ERROR_INVALID_FORMAT,
+            "the format is \"{}\"; it must be a member of vx_df_image_e",
+            characters.escape_ascii()
+        )
+    })
+}
+
+pub fn host_memory(memory_type: vx_enum) -> Result<()> {
+    ensure!(
+        memory_type == VX_MEMORY_TYPE_HOST.raw(),
+        VX_ERROR_INVALID_PARAMETERS,
+        "the memory type is {memory_type:#x}; it must be VX_MEMORY_TYPE_HOST"
+    );
+    Ok(())
+}
+
+/// Reads the usage and the memory type of a copy or a map.
+pub fn host_access(usage: vx_enum, memory_type: vx_enum) -> Result<vx_accessor_e> {
+    host_memory(memory_type)?;
+    parse_enum("usage", usage)
+}

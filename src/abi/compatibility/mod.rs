@@ -1,0 +1,6 @@
+//! The functions and attributes of OpenVX 1.0 and 1.1 that `vx_compatibility.h` keeps, as adapters to today's.
+
+mod access;
+pub(super) mod image;
+pub(super) mod threshold;
+mod values;
