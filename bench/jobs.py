@@ -13,6 +13,7 @@ from .images import Image
 from .native import Argument, Array, Loop, sizes_of
 from .objects import Scalar
 from .scene import Case, Data, Settings, Step, chain
+from .threads import warm_up
 from .vx import READ, VX, Context, Unavailable
 
 
@@ -32,6 +33,7 @@ class OpenCvJob:
         if len(calls) < len(steps) or case.measure in ("map", "verify"):
             raise Unavailable("lacks", "no equivalent")
         self._run = chain(*calls)
+        warm_up(self._run)  # Also settles which routes are fastest.
 
     def seconds(self, times: int) -> float:
         return timeit(self._run, number=times)

@@ -98,13 +98,14 @@ def measure(name: str, case: Case, settings: Settings, workers: Sequence[Worker]
 
 def copy_bandwidth(settings: Settings) -> float:
     """Bytes read plus bytes written a second, when each processor copies its share of a U8 frame."""
-    threads = len(os.sched_getaffinity(0))
-    share = settings.width * settings.height // threads
-    memcpy = ctypes.CDLL(None).memcpy
-    loops = [
-        Loop([(memcpy, [np.ones(share, np.uint8), np.ones(share, np.uint8), share])]) for _ in range(threads)
-    ]
+    processors = os.sched_getaffinity(0)
+    share = settings.width * settings.height // len(processors)
     times = 2**28 // share + 1
-    with ThreadPoolExecutor(threads) as pool:
-        seconds = median(max(pool.map(lambda loop: loop.seconds(times), loops)) for _ in range(7))
-    return float(2 * share * threads * times / seconds)
+
+    def bytes_a_second(processor: int) -> float:
+        os.sched_setaffinity(0, {processor})
+        loop = Loop([(ctypes.CDLL(None).memcpy, [np.ones(share, np.uint8), np.ones(share, np.uint8), share])])
+        return 2 * share * times / median(loop.seconds(times) for _ in range(15))
+
+    with ThreadPoolExecutor(len(processors)) as pool:
+        return sum(pool.map(bytes_a_second, processors))

@@ -121,13 +121,18 @@ def chain(*calls: Call) -> Call:
 
 
 def fastest(*routes: Call) -> Call:
-    """Whichever of several equivalent calls proves quickest at the first use."""
+    """Whichever of several equivalent calls proves quickest. The first three uses try them all."""
+    trials: list[tuple[float, Call]] = []
     best: Call | None = None
 
     def run() -> None:
         nonlocal best
-        best = best or min(routes, key=lambda route: min(repeat(route, number=1, repeat=5)))
-        best()
+        if best:
+            best()
+            return
+        trials.extend((min(repeat(route, number=1, repeat=3)), route) for route in routes)
+        if len(trials) == 3 * len(routes):
+            best = min(trials, key=lambda trial: trial[0])[1]
 
     return run
 

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from time import perf_counter
@@ -15,6 +16,7 @@ from .cases import CASES
 from .jobs import Job, make_job
 from .native import Array
 from .scene import Settings
+from .threads import warm_up
 from .vx import Unavailable
 
 SAMPLE_SECONDS = 0.0005
@@ -42,7 +44,7 @@ class _Server:
             previous.close()
         self.job = make_job(self.library, CASES[case], settings)
         self.runs_a_sample = 1
-        self.slow = self.job.seconds(1) > 10 * ROUND_SECONDS
+        self.slow = self.job.seconds(1) > 4 * ROUND_SECONDS
         return self.job.results()
 
     def round(self) -> list[float]:
@@ -50,7 +52,7 @@ class _Server:
         assert self.job
         samples: list[float] = []
         if not self.slow:
-            self.job.seconds(1)  # Wakes the threads and refills the caches.
+            warm_up(partial(self.job.seconds, 1))
         deadline = perf_counter() + ROUND_SECONDS
         while not samples or perf_counter() < deadline:
             start = perf_counter()

@@ -26,6 +26,15 @@ def cast(source: Array, target: Array) -> Call:
     return call(np.copyto, target, source, casting="unsafe")
 
 
+def mixed_depths(function: Callable[..., object], a: Image, b: Image, out: Image, option: object) -> Call:
+    """Where the inputs differ in depth, OpenCV may be quicker if the second is widened first."""
+    direct = call(function, a.array, b.array, out.array, option, DEPTHS[out.format])
+    if a.format == b.format:
+        return direct
+    widened = a.like().array
+    return fastest(direct, chain(cast(b.array, widened), call(function, a.array, widened, out.array, option)))
+
+
 def combine(kernel: str, function: Callable[..., object], a: Image, b: Image) -> Image:
     out = output_for(a, b)
     step(out, kernel, a, b, out, opencv=call(function, a.array, b.array, out.array))
@@ -48,7 +57,7 @@ def summed(
 ) -> Image:
     out = out or output_for(a, b, format)
     saturating, wrapping = (cv2.add, np.add) if kernel == "Add" else (cv2.subtract, np.subtract)
-    opencv = call(saturating, a.array, b.array, out.array, None, DEPTHS[out.format])
+    opencv = mixed_depths(saturating, a, b, out, None)
     if wrap:
         # OpenCV cannot wrap, and saturates at the same cost.
         step(
@@ -74,7 +83,7 @@ def multiply(a: Image, b: Image, scale: float, format: str | None = None) -> Ima
     out = output_for(a, b, format)
     rounding = VX.ROUND_POLICY_TO_NEAREST_EVEN if scale == 1 / 255 else VX.ROUND_POLICY_TO_ZERO
     factor = Scalar(a.scene, np.float32, scale, bare=True)
-    opencv = call(cv2.multiply, a.array, b.array, out.array, scale, DEPTHS[out.format])
+    opencv = mixed_depths(cv2.multiply, a, b, out, scale)
     step(out, "Multiply", a, b, factor, SATURATE, rounding, out, opencv=opencv)
     return out
 

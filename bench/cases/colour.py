@@ -7,7 +7,7 @@ import numpy as np
 
 from ..images import Image, image_of, rgb_frame
 from ..native import Array
-from ..scene import Call, Case, Scene, call, chain, step
+from ..scene import Call, Case, Scene, call, chain, fastest, step
 from ..vx import VX
 
 KR, KB = 0.2126, 0.0722  # BT.709
@@ -80,7 +80,8 @@ def opencv_extract(image: Image, channel: int, target: Array) -> Call:
     array, place = locate(image, channel)
     if array.shape[2] == 1:
         return call(cv2.copyTo, array, None, target)
-    return call(cv2.extractChannel, array, place, target)
+    targets = [target if index == place else np.empty_like(target) for index in range(array.shape[2])]
+    return fastest(call(cv2.extractChannel, array, place, target), call(cv2.split, array, targets))
 
 
 def opencv_repack(source: Image, out: Image) -> Call:
