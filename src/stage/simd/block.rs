@@ -80,3 +80,25 @@ pub fn even_odd<S: Simd>(bytes: S::u8s) -> [S::u16s; 2] {
 pub fn interleave<S: Simd>([even, odd]: [S::u16s; 2]) -> S::u8s {
     (even | odd << 8).bitcast()
 }
+
+/// Every fourth byte as 32-bit lanes, from each of the four starts.
+#[inline(always)]
+pub fn quarters<S: Simd>(bytes: S::u8s) -> [S::i32s; 4] {
+    let quads: S::u32s = bytes.bitcast();
+    unrolled(
+        #[inline(always)]
+        |i| (quads >> (8 * i as u32) & 0xff).cast_signed(),
+    )
+}
+
+/// The inverse of [`quarters`], for lanes from 0 to 255.
+#[inline(always)]
+pub fn join_quarters<S: Simd>([a, b, c, d]: [S::i32s; 4]) -> S::u8s {
+    (a | b << 8 | c << 16 | d << 24).bitcast()
+}
+
+/// The low 16 bits of the lanes of `even` and of `odd`, in turn.
+#[inline(always)]
+pub fn interleave_words<S: Simd>([even, odd]: [S::i32s; 2]) -> S::i16s {
+    (even & 0xffff | odd << 16).bitcast()
+}

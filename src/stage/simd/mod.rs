@@ -7,7 +7,7 @@ mod block;
 mod loops;
 mod native;
 
-pub use block::{Pixel, Wide, even_odd, interleave, load, store};
+pub use block::*;
 pub use fearless_simd::prelude::*;
 pub use fearless_simd::{Level, Simd};
 pub use loops::{blocks, map, neighbours, stencil, unrolled, zip};

@@ -1,5 +1,8 @@
 //! Single x86 instructions that the portable interface lacks. Each has a portable form with the same result.
 
+#[cfg(target_arch = "x86_64")]
+use fearless_simd::u8x16;
+
 use super::*;
 
 /// Reinterprets a native vector as the intrinsics' type, or back.
@@ -43,4 +46,65 @@ pub fn weigh_pairs<S: Simd>(simd: S, bytes: S::u8s, weights: [i8; 2]) -> S::i16s
     intrinsic!(simd, (bytes, packed), Avx512: _mm512_maddubs_epi16, Avx2: _mm256_maddubs_epi16);
     let [even, odd] = even_odd::<S>(bytes);
     even.cast_signed() * i16::from(weights[0]) + odd.cast_signed() * i16::from(weights[1])
+}
+
+/// `(a * b) >> 15`, rounded to nearest.
+#[inline(always)]
+pub fn mul_round<S: Simd>(simd: S, a: S::i16s, b: S::i16s) -> S::i16s {
+    intrinsic!(simd, (a, b), Avx512: _mm512_mulhrs_epi16, Avx2: _mm256_mulhrs_epi16);
+    let (low, high) = a.widening_mul(b);
+    ((low + 0x4000) >> 15).narrow((high + 0x4000) >> 15)
+}
+
+/// [`interleave`] for lanes of any value, which are clamped to 0..=255.
+#[inline(always)]
+pub fn interleave_clamped<S: Simd>(simd: S, [even, odd]: [S::i16s; 2]) -> S::u8s {
+    #[cfg(target_arch = "x86_64")]
+    if let Level::Avx512(_) | Level::Avx2(_) = simd.level() {
+        #[inline(always)]
+        fn pack<S: Simd>(simd: S, a: S::i16s, b: S::i16s) -> S::u8s {
+            intrinsic!(simd, (a, b), Avx512: _mm512_packus_epi16, Avx2: _mm256_packus_epi16);
+            unreachable!()
+        }
+        let order = u8x16::simd_from(simd, [0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15]);
+        return pack(simd, even, odd).swizzle_dyn_within_blocks(S::u8s::block_splat(order));
+    }
+    let top = S::i16s::splat(simd, 255);
+    interleave::<S>([even.max(0).min(top).cast_unsigned(), odd.max(0).min(top).cast_unsigned()])
+}
+
+/// Looks up each byte in a table.
+#[inline(always)]
+pub fn look_up<S: Simd>(simd: S, table: &[u8; 256], bytes: S::u8s) -> S::u8s {
+    #[cfg(target_arch = "x86_64")]
+    match simd.level() {
+        Level::Avx512(_) => {}
+        Level::Avx2(_) => return look_up_by_sixteens(simd, table, bytes),
+        _ => return S::u8s::from_fn(simd, |lane| table[usize::from(bytes[lane])]),
+    }
+    let mut found = bytes;
+    for part in 0..128 / S::u8s::LEN {
+        let start = part * 2 * S::u8s::LEN;
+        let (low, high) = (u8::load(simd, table, start), u8::load(simd, table, start + S::u8s::LEN));
+        let entries = low.concat_swizzle_dyn(high, bytes & (2 * S::u8s::LEN - 1) as u8);
+        found = bytes.simd_ge(start as u8).select(entries, found);
+    }
+    found
+}
+
+/// AVX2 shuffles only 16 entries at a time, but gives zero for a negative index. So with each part of the table
+/// XORed with the part before, the XOR of the shuffles of all parts up to a byte's own is its entry.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn look_up_by_sixteens<S: Simd>(simd: S, table: &[u8; 256], bytes: S::u8s) -> S::u8s {
+    let mut found = S::u8s::splat(simd, 0);
+    for half in [0, 128] {
+        let (mut index, mut before) = ((bytes ^ half as u8).cast_signed(), S::u8s::splat(simd, 0));
+        for part in 0..8 {
+            let entries = S::u8s::block_splat(load(simd, table, half + 16 * part));
+            found ^= (entries ^ before).swizzle_dyn_within_blocks(index.cast_unsigned());
+            (index, before) = (index.saturating_sub(16), entries);
+        }
+    }
+    found
 }
