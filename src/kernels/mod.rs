@@ -1,13 +1,52 @@
 //! The built-in kernels, one module for each operation.
 
 pub mod bits;
+mod color;
+mod control;
 mod filter;
+mod pointwise;
 mod statistics;
+mod tensor;
 
 use crate::stage::Kernel;
 
-pub static ALL: &[&Kernel] =
-    &[&filter::smooth::BOX, &filter::smooth::GAUSSIAN, &statistics::mean::MEAN_STDDEV];
+pub static ALL: &[&Kernel] = &[
+    &color::combine::CHANNEL_COMBINE,
+    &color::convert::COLOR_CONVERT,
+    &color::extract::CHANNEL_EXTRACT,
+    &control::copy::COPY,
+    &control::scalar::SCALAR_OPERATION,
+    &control::select::SELECT,
+    &filter::smooth::BOX,
+    &filter::smooth::GAUSSIAN,
+    &pointwise::accumulate::ACCUMULATE,
+    &pointwise::accumulate::ACCUMULATE_SQUARE,
+    &pointwise::accumulate::ACCUMULATE_WEIGHTED,
+    &pointwise::average::WEIGHTED_AVERAGE,
+    &pointwise::binary::ABSDIFF,
+    &pointwise::binary::ADD,
+    &pointwise::binary::AND,
+    &pointwise::binary::MAX,
+    &pointwise::binary::MIN,
+    &pointwise::binary::OR,
+    &pointwise::binary::SUBTRACT,
+    &pointwise::binary::XOR,
+    &pointwise::depth::CONVERT_DEPTH,
+    &pointwise::lookup::TABLE_LOOKUP,
+    &pointwise::magnitude::MAGNITUDE,
+    &pointwise::multiply::MULTIPLY,
+    &pointwise::not::NOT,
+    &pointwise::phase::PHASE,
+    &pointwise::threshold::THRESHOLD,
+    &statistics::mean::MEAN_STDDEV,
+    &tensor::depth::CONVERT_DEPTH,
+    &tensor::elementwise::ADD,
+    &tensor::elementwise::MULTIPLY,
+    &tensor::elementwise::SUBTRACT,
+    &tensor::lookup::TABLE_LOOKUP,
+    &tensor::matrix::MATRIX_MULTIPLY,
+    &tensor::transpose::TRANSPOSE,
+];
 
 /// What nearly every kernel needs.
 mod prelude {

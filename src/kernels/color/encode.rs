@@ -1,0 +1,80 @@
+//! RGB to YUV. Luma and chroma are separate stages, so that a plane that nobody reads is not computed.
+
+use super::extract::{halved, split_pairs};
+use super::matrix::{Mix, centred, encoding};
+use super::packing::load_rgb;
+use crate::kernels::prelude::*;
+
+pub fn encode(node: &mut Node, rgb: Image, yuv: Image) {
+    let (mixes, channels) = (encoding(&rgb, &yuv), rgb.format.bytes(1));
+    let full_planes = if yuv.format == Yuv4 { 3 } else { 1 };
+    for (plane, &mix) in mixes[..full_planes].iter().enumerate() {
+        node.rows(MixChannels { mix, channels }, &[rgb.point()], &[yuv.plane(plane).value]);
+    }
+    if yuv.format != Yuv4 {
+        let stage = MixChroma { mixes: [mixes[1], mixes[2]], channels };
+        split_pairs(node, yuv, |node, pairs| node.rows(stage, &[halved(rgb)], &[pairs.value]));
+    }
+}
+
+/// One plane at full resolution.
+#[derive(Clone)]
+struct MixChannels {
+    mix: Mix,
+    channels: usize,
+}
+
+impl RowStage for MixChannels {
+    fn cost(&self) -> u32 {
+        12
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        let Self { mix, channels } = *self;
+        let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
+        for y in tile.rows() {
+            let (row, out) = (source.row(y), sink.row(y));
+            for x in blocks(out.len(), S::u8s::LEN) {
+                let [r, g, b] = load_rgb(simd, row, x, channels);
+                let (r, g, b) = (centred::<S>(r), centred::<S>(g), centred::<S>(b));
+                let mixed = [mix.apply(simd, [r[0], g[0], b[0]]), mix.apply(simd, [r[1], g[1], b[1]])];
+                store(out, x, interleave_clamped(simd, mixed));
+            }
+        }
+    }
+}
+
+/// A pair of U and V from the mean colour of each square of four pixels.
+#[derive(Clone)]
+struct MixChroma {
+    mixes: [Mix; 2],
+    channels: usize,
+}
+
+impl RowStage for MixChroma {
+    fn cost(&self) -> u32 {
+        28
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        let Self { mixes: [u, v], channels } = *self;
+        let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
+        for y in tile.rows() {
+            let (upper, lower, out) = (source.row(2 * y), source.row(2 * y + 1), sink.row(y));
+            for x in blocks(out.len(), S::u8s::LEN) {
+                let (upper, lower) = (load_rgb(simd, upper, x, channels), load_rgb(simd, lower, x, channels));
+                // 64 times the sum of four is the mean with 8 fractional bits; flipping the top bit centres it.
+                let mean = unrolled(
+                    #[inline(always)]
+                    |i| {
+                        (weigh_pairs(simd, upper[i], [64, 64]) + weigh_pairs(simd, lower[i], [64, 64]))
+                            ^ i16::MIN
+                    },
+                );
+                store(out, x, interleave_clamped(simd, [u.apply(simd, mean), v.apply(simd, mean)]));
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Arithmetic on two lines of numbers, which is the same for the rows of images and for tensors.
+
+use crate::kernels::prelude::*;
+use crate::types::{Format, Result};
+
+/// The type of the numbers in a line.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Depth {
+    Unsigned8,
+    Signed8,
+    Signed16,
+}
+
+impl Depth {
+    /// The pixels of a 1-bit image count as the bytes that hold them.
+    pub fn of(format: Format) -> Self {
+        if format == S16 { Self::Signed16 } else { Self::Unsigned8 }
+    }
+
+    #[inline(always)]
+    pub fn size(self) -> usize {
+        if self == Self::Signed16 { 2 } else { 1 }
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(self, simd: S, line: &[u8], x: usize) -> Wide<S> {
+        match self {
+            Self::Unsigned8 => {
+                let (low, high) = u8::load(simd, line, x).widen();
+                [low.cast_signed(), high.cast_signed()]
+            }
+            Self::Signed8 => u8::load(simd, line, x).cast_signed().widen().into(),
+            Self::Signed16 => {
+                let line = &line[2 * x..][..2 * S::u8s::LEN];
+                [u8::load(simd, line, 0).bitcast(), u8::load(simd, line, S::u8s::LEN).bitcast()]
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(self, line: &mut [u8], x: usize, saturate: bool, [low, high]: Wide<S>) {
+        let bytes = match (self, saturate) {
+            (Self::Signed16, _) => {
+                let line = &mut line[2 * x..][..2 * S::u8s::LEN];
+                store(line, 0, low.to_bytes());
+                return store(line, S::u8s::LEN, high.to_bytes());
+            }
+            (Self::Unsigned8, true) => {
+                low.max(0).cast_unsigned().saturating_narrow(high.max(0).cast_unsigned())
+            }
+            (Self::Signed8, true) => low.saturating_narrow(high).cast_unsigned(),
+            (_, false) => low.narrow(high).cast_unsigned(),
+        };
+        store(line, x, bytes);
+    }
+}
+
+/// The types of two inputs and an output, and what becomes of a result that the output cannot hold.
+#[derive(Clone, Copy)]
+pub struct Depths {
+    pub inputs: [Depth; 2],
+    pub output: Depth,
+    pub saturate: bool,
+}
+
+impl Depths {
+    pub fn all(depth: Depth, saturate: bool) -> Self {
+        Self { inputs: [depth; 2], output: depth, saturate }
+    }
+
+    pub fn of([a, b, output]: [Image; 3], saturate: bool) -> Self {
+        Self {
+            inputs: [Depth::of(a.format), Depth::of(b.format)],
+            output: Depth::of(output.format),
+            saturate,
+        }
+    }
+
+    #[inline(always)]
+    pub fn are_all(&self, depth: Depth) -> bool {
+        self.inputs == [depth; 2] && self.output == depth
+    }
+
+    /// Computes a line in 16 bits, whatever its types. The branches on them go the same way for every block.
+    #[inline(always)]
+    pub fn zip<S: Simd>(self, simd: S, line: Line, f: impl Fn(S::i16s, S::i16s) -> S::i16s) {
+        let Line { inputs: [a, b], output } = line;
+        for x in blocks(output.len() / self.output.size(), S::u8s::LEN) {
+            let (a, b) = (self.inputs[0].load(simd, a, x), self.inputs[1].load(simd, b, x));
+            self.output.store::<S>(output, x, self.saturate, [f(a[0], b[0]), f(a[1], b[1])]);
+        }
+    }
+}
+
+/// At least 64 numbers of each operand, as bytes.
+pub struct Line<'a> {
+    pub inputs: [&'a [u8]; 2],
+    pub output: &'a mut [u8],
+}
+
+impl Line<'_> {
+    /// Computes a line whose three operands have one type, that of the lanes of `V`.
+    #[inline(always)]
+    pub fn zip<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(self, simd: S, f: impl Fn(V, V) -> V) {
+        let Self { inputs: [a, b], output } = self;
+        let (a, b) = (&a[..output.len()], &b[..output.len()]);
+        for x in blocks(output.len(), S::u8s::LEN) {
+            store(output, x, f(V::from_bytes(load(simd, a, x)), V::from_bytes(load(simd, b, x))).to_bytes());
+        }
+    }
+}
+
+/// An operation on two lines.
+pub trait Arithmetic: Clone + Send + Sync + 'static {
+    /// As [`RowStage::cost`].
+    fn cost(&self) -> u32;
+
+    /// Reads parameters from the inputs that follow the two operands.
+    fn begin(&mut self, _inputs: Inputs) -> Result<()> {
+        Ok(())
+    }
+
+    /// This is not inlined, so that images and tensors share its code; it must enter [`Simd::vectorize`] itself.
+    fn line<S: Simd>(&self, simd: S, line: Line);
+}
+
+/// The stage that applies an operation to the rows of two images.
+#[derive(Clone)]
+pub struct Pixelwise<A>(pub A);
+
+impl<A: Arithmetic> RowStage for Pixelwise<A> {
+    fn cost(&self) -> u32 {
+        self.0.cost()
+    }
+
+    fn begin(&mut self, inputs: Inputs) -> Result<()> {
+        self.0.begin(inputs)
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        let (a, b, mut sink) = (tile.source(0), tile.source(1), tile.sink(0));
+        for y in tile.rows() {
+            self.0.line(simd, Line { inputs: [a.row(y), b.row(y)], output: sink.row(y) });
+        }
+    }
+}
+
+/// Whether the overflow policy at this index is to saturate.
+pub fn saturates(node: &mut Node, index: usize) -> Result<bool> {
+    Ok(node.choice(index, vx_convert_policy_e::ALL)? == VX_CONVERT_POLICY_SATURATE)
+}
+
+/// Two inputs of U8 or S16, and their output at this index. That is S16, unless all three are said to be U8.
+pub fn mixed_images(node: &mut Node, output: usize) -> Result<[Image; 3]> {
+    let a = node.image(0, &[U8, S16])?;
+    let b = node.image_like(1, &a, &[U8, S16])?;
+    let formats: &[_] = if (a.format, b.format) == (U8, U8) { &[S16, U8] } else { &[S16] };
+    Ok([a, b, node.output_like(output, &a, formats)?])
+}

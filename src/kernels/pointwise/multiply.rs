@@ -1,0 +1,192 @@
+//! Scaled products, exactly as if they were computed in double precision.
+
+use super::line::*;
+use crate::kernels::prelude::*;
+use crate::types::ensure;
+
+pub static MULTIPLY: Kernel = Kernel {
+    name: "org.khronos.openvx.multiply",
+    id: VX_KERNEL_MULTIPLY as vx_enum,
+    params: &[
+        Param::input("in1", VX_TYPE_IMAGE),
+        Param::input("in2", VX_TYPE_IMAGE),
+        Param::input("scale", VX_TYPE_SCALAR),
+        Param::input("overflow_policy", VX_TYPE_ENUM),
+        Param::input("rounding_policy", VX_TYPE_ENUM),
+        Param::output("out", VX_TYPE_IMAGE),
+    ],
+    expand,
+};
+
+fn expand(node: &mut Node) -> Result<()> {
+    let images @ [a, b, output] = mixed_images(node, 5)?;
+    let scale = node.scalar(2, VX_TYPE_FLOAT32)?;
+    let multiply = Multiply::new(Depths::of(images, saturates(node, 3)?), rounds(node, 4)?, 1.0);
+    node.rows(Pixelwise(multiply), &[a.point(), b.point(), scale.whole()], &[output.value]);
+    Ok(())
+}
+
+/// Whether the rounding policy at this index is to the nearest.
+pub fn rounds(node: &mut Node, index: usize) -> Result<bool> {
+    Ok(node.choice(index, vx_round_policy_e::ALL)? == VX_ROUND_POLICY_TO_NEAREST_EVEN)
+}
+
+/// The cheapest exact way to apply a scale.
+#[derive(Clone, Copy)]
+enum Scaling {
+    /// Of unsigned bytes: `(product + bias) * factor >> 16 >> shift`.
+    BytesBy255 {
+        bias: u16,
+        factor: u16,
+        shift: u32,
+    },
+    /// Of unsigned bytes, rounding down.
+    BytesShift(u32),
+    Shift(u32),
+    Any(f64),
+}
+
+#[derive(Clone, Copy)]
+pub struct Multiply {
+    depths: Depths,
+    to_nearest: bool,
+    /// A further scale, from the operands' fixed points.
+    unit: f64,
+    scaling: Scaling,
+}
+
+impl Multiply {
+    pub fn new(depths: Depths, to_nearest: bool, unit: f64) -> Self {
+        Self { depths, to_nearest, unit, scaling: Scaling::Shift(0) }
+    }
+
+    fn scaling(&self, scale: f64) -> Scaling {
+        let bytes = self.depths.are_all(Depth::Unsigned8);
+        match (0..=30).find(|&shift| scale * f64::from(1 << shift) == 1.0) {
+            Some(shift @ ..16) if bytes && (shift == 0 || !self.to_nearest) => Scaling::BytesShift(shift),
+            Some(shift) => Scaling::Shift(shift),
+            // This float is above 1/255 by too little to move any product of bytes past a rounding boundary.
+            None if bytes && scale == f64::from(1.0_f32 / 255.0) => match self.to_nearest {
+                true => Scaling::BytesBy255 { bias: 128, factor: 257, shift: 0 },
+                false => Scaling::BytesBy255 { bias: 0, factor: 0x8081, shift: 7 },
+            },
+            None => Scaling::Any(scale),
+        }
+    }
+
+    #[inline(always)]
+    fn bytes<S: Simd>(&self, simd: S, line: Line, scale: impl Fn(S::u16s) -> S::u16s) {
+        let top = if self.depths.saturate { 255 } else { u16::MAX };
+        line.zip(
+            simd,
+            #[inline(always)]
+            |a, b| {
+                let (a, b) = (even_odd::<S>(a), even_odd::<S>(b));
+                interleave::<S>([scale(a[0] * b[0]).min(top) & 0xff, scale(a[1] * b[1]).min(top)])
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn words<S: Simd>(&self, simd: S, line: Line, scale: impl Fn(S::i32s) -> S::i32s) {
+        let saturate = self.depths.saturate;
+        self.depths.zip(
+            simd,
+            line,
+            #[inline(always)]
+            |a, b| {
+                let even: S::i16s = (a.bitcast::<S::u32s>() & 0xffff).bitcast();
+                let products = [even.pairwise_dot_product(b), (a ^ even).pairwise_dot_product(b)];
+                interleave_words::<S>(unrolled(
+                    #[inline(always)]
+                    |i| match (scale(products[i]), saturate) {
+                        (scaled, true) => scaled.max(-0x8000).min(0x7fff),
+                        (scaled, false) => scaled,
+                    },
+                ))
+            },
+        );
+    }
+
+    /// Scales in double precision. Integers get in and out as the low bits of a mantissa, which needs no shuffle.
+    #[inline(always)]
+    fn scale_exactly<S: Simd>(&self, products: S::i32s, scale: f64) -> S::i32s {
+        /// Doubles from here on are one apart.
+        const WHOLE: f64 = (1_u64 << 52) as f64;
+        let biased: S::u64s = (products ^ i32::MIN).bitcast();
+        let halves = [biased & 0xffff_ffff, biased >> 32];
+        let [even, odd] = unrolled(
+            #[inline(always)]
+            |i| {
+                let product = S::f64s::from_bits(halves[i] | WHOLE.to_bits()) - (WHOLE - f64::from(i32::MIN));
+                let mut scaled = product * scale;
+                if !self.to_nearest {
+                    scaled = scaled.trunc();
+                }
+                if self.depths.saturate {
+                    scaled = scaled.max(-32768.0).min(32767.0);
+                }
+                (scaled + 1.5 * WHOLE).to_bits()
+            },
+        );
+        (even & 0xffff_ffff | odd << 32).bitcast()
+    }
+}
+
+impl Arithmetic for Multiply {
+    fn cost(&self) -> u32 {
+        if self.depths.are_all(Depth::Unsigned8) { 8 } else { 20 }
+    }
+
+    fn begin(&mut self, inputs: Inputs) -> Result<()> {
+        let scale: f32 = inputs.value(2);
+        ensure!(
+            (0.0..=f32::MAX).contains(&scale),
+            VX_ERROR_INVALID_VALUE,
+            "parameter 2 (scale) is {scale}; it must be finite and not negative"
+        );
+        self.scaling = self.scaling(f64::from(scale) * self.unit);
+        Ok(())
+    }
+
+    fn line<S: Simd>(&self, simd: S, line: Line) {
+        let multiply = *self;
+        simd.vectorize(
+            #[inline(always)]
+            || match multiply.scaling {
+                Scaling::BytesShift(shift) => multiply.bytes(
+                    simd,
+                    line,
+                    #[inline(always)]
+                    |product| product >> shift,
+                ),
+                Scaling::BytesBy255 { bias, factor, shift } => multiply.bytes(
+                    simd,
+                    line,
+                    #[inline(always)]
+                    |product| mul_high(simd, product + bias, factor) >> shift,
+                ),
+                Scaling::Shift(shift) => {
+                    // A shift rounds down. To round to zero, a negative product first gets all but one unit; to
+                    // round to even, every product gets just under half a unit, and an odd quotient one more.
+                    let (bias, probe, mask) = match multiply.to_nearest && shift > 0 {
+                        true => ((1 << (shift - 1)) - 1, shift, 1),
+                        false => (0, 31, (1 << shift) - 1),
+                    };
+                    multiply.words(
+                        simd,
+                        line,
+                        #[inline(always)]
+                        |product| (product + bias + (product >> probe & mask)) >> shift,
+                    );
+                }
+                Scaling::Any(scale) => multiply.words(
+                    simd,
+                    line,
+                    #[inline(always)]
+                    |product| multiply.scale_exactly::<S>(product, scale),
+                ),
+            },
+        );
+    }
+}

@@ -1,0 +1,120 @@
+//! Conversion to another type and fixed point: `(input - offset) / norm` in single precision, rounded to zero.
+
+use super::operands::*;
+use super::pieces::{Spread, for_each_line};
+use crate::kernels::pointwise::line::{Depth, saturates};
+use crate::kernels::prelude::*;
+use crate::types::ensure;
+
+pub static CONVERT_DEPTH: Kernel = Kernel {
+    name: "org.khronos.openvx.tensor_convert_depth",
+    id: VX_KERNEL_TENSOR_CONVERT_DEPTH as vx_enum,
+    params: &[
+        Param::input("input", VX_TYPE_TENSOR),
+        Param::input("policy", VX_TYPE_ENUM),
+        Param::input("norm", VX_TYPE_SCALAR),
+        Param::input("offset", VX_TYPE_SCALAR),
+        Param::output("output", VX_TYPE_TENSOR),
+    ],
+    expand,
+};
+
+fn expand(node: &mut Node) -> Result<()> {
+    let types = [INTEGERS, &[VX_TYPE_FLOAT32]].concat();
+    let (input, saturate) = (tensor(node, 0, &types)?, saturates(node, 1)?);
+    let (norm, offset) = (node.scalar(2, VX_TYPE_FLOAT32)?, node.scalar(3, VX_TYPE_FLOAT32)?);
+    let TensorDesc { item, fixed_point, .. } = *tensor(node, 4, &types)?;
+    let output = node.output(4, TensorDesc { item, fixed_point, ..*input })?;
+    let (from, to) = (Number::of(&input), Number::of(&output));
+    let task = ConvertTensor { from, to, saturate, spread: Spread::new(&input, &output) };
+    node.task(task, &[input.value, norm.value, offset.value], &[output.value]);
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+struct Number {
+    /// None for a float.
+    depth: Option<Depth>,
+    unit: f32,
+}
+
+impl Number {
+    fn of(tensor: &TensorDesc) -> Self {
+        Self { depth: (tensor.item != VX_TYPE_FLOAT32).then(|| depth(tensor)), unit: unit(tensor) as f32 }
+    }
+
+    #[inline(always)]
+    fn size(&self) -> usize {
+        self.depth.map_or(size_of::<f32>(), Depth::size)
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, line: &[u8], x: usize) -> [S::f32s; 4] {
+        let Some(depth) = self.depth else { return f32::load(simd, bytemuck::cast_slice(line), x) };
+        let [low, high] = depth.load(simd, line, x);
+        let ((a, b), (c, d)) = (low.widen(), high.widen());
+        [a.to_float(), b.to_float(), c.to_float(), d.to_float()]
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(&self, line: &mut [u8], x: usize, saturate: bool, values: [S::f32s; 4]) {
+        let Some(depth) = self.depth else {
+            return f32::store::<S>(bytemuck::cast_slice_mut(line), x, values);
+        };
+        let [a, b, c, d]: [S::i32s; 4] = unrolled(
+            #[inline(always)]
+            |i| values[i].to_int_precise(),
+        );
+        let words = match saturate {
+            true => [a.saturating_narrow(b), c.saturating_narrow(d)],
+            false => [a.narrow(b), c.narrow(d)],
+        };
+        depth.store::<S>(line, x, saturate, words);
+    }
+}
+
+#[derive(Clone)]
+struct ConvertTensor {
+    from: Number,
+    to: Number,
+    saturate: bool,
+    spread: Spread,
+}
+
+impl ConvertTensor {
+    #[inline(always)]
+    fn line<S: Simd>(&self, simd: S, norm: f32, offset: f32, line: &[u8], out: &mut [u8]) {
+        let Self { from, to, saturate, .. } = *self;
+        // Units are powers of two, so moving them out of the formula changes no bit.
+        let (offset, norm) = (offset / from.unit, norm / from.unit * to.unit);
+        for x in blocks(out.len() / to.size(), S::u8s::LEN) {
+            let values = from.load(simd, line, x);
+            let values = unrolled(
+                #[inline(always)]
+                |i| (values[i] - offset) / norm,
+            );
+            to.store::<S>(out, x, saturate, values);
+        }
+    }
+}
+
+impl Task for ConvertTensor {
+    fn run(&mut self, inputs: Inputs, outputs: &Outputs, machine: &Machine) -> Result<()> {
+        let (norm, offset): (f32, f32) = (inputs.value(1), inputs.value(2));
+        ensure!(
+            norm.is_finite() && norm != 0.0,
+            VX_ERROR_INVALID_VALUE,
+            "parameter 2 (norm) is {norm}; it must be finite and not zero"
+        );
+        ensure!(
+            offset.is_finite(),
+            VX_ERROR_INVALID_VALUE,
+            "parameter 3 (offset) is {offset}; it must be finite"
+        );
+        let (source, sink) = ([(&self.spread, inputs.items(0))], (self.to.size(), outputs.items(0)));
+        for_each_line(machine, 20, source, sink, |[line], out| {
+            vectorized!(machine.level, |simd| self.line(simd, norm, offset, line, out));
+        });
+        Ok(())
+    }
+}

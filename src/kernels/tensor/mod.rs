@@ -1,0 +1,9 @@
+//! Operations on tensors of 8-bit and 16-bit fixed-point numbers.
+
+pub mod depth;
+pub mod elementwise;
+pub mod lookup;
+pub mod matrix;
+mod operands;
+mod pieces;
+pub mod transpose;

@@ -1,0 +1,155 @@
+//! Exchanges two axes of a tensor of any type.
+
+use super::operands::Tensor;
+use crate::kernels::prelude::*;
+
+pub static TRANSPOSE: Kernel = Kernel {
+    name: "org.khronos.openvx.tensor_transpose",
+    id: VX_KERNEL_TENSOR_TRANSPOSE as vx_enum,
+    params: &[
+        Param::input("input", VX_TYPE_TENSOR),
+        Param::output("output", VX_TYPE_TENSOR),
+        Param::input("dimension1", VX_TYPE_SIZE),
+        Param::input("dimension2", VX_TYPE_SIZE),
+    ],
+    expand,
+};
+
+fn expand(node: &mut Node) -> Result<()> {
+    let input: Tensor = node.get(0)?;
+    let mut axes = [0; 2];
+    for (index, axis) in (2..).zip(&mut axes) {
+        *axis = node.constant(index, VX_TYPE_SIZE)?;
+        if *axis >= input.rank {
+            let complaint = format_args!("is {axis}; it must be below the input's rank, {}", input.rank);
+            return Err(node.reject(index, VX_ERROR_INVALID_VALUE, complaint));
+        }
+    }
+    let output = node.output(1, swapped(&input, axes))?;
+    if axes[0] == axes[1] {
+        return node.copy(input.value, output.value);
+    }
+    node.task(Transpose::new(&input, axes), &[input.value], &[output.value]);
+    Ok(())
+}
+
+fn swapped(tensor: &TensorDesc, [a, b]: [usize; 2]) -> TensorDesc {
+    let mut swapped = *tensor;
+    swapped.dims.swap(a, b);
+    swapped
+}
+
+/// The transpose of a matrix, as a temporary.
+pub fn transposed(node: &mut Node, matrix: Tensor) -> Tensor {
+    let output = node.temporary(swapped(&matrix, [0, 1]));
+    node.task(Transpose::new(&matrix, [0, 1]), &[matrix.value], &[output.value]);
+    output
+}
+
+/// Turns `[outer][rows][between][columns]` into `[outer][columns][between][rows]`.
+#[derive(Clone, Copy)]
+struct Transpose {
+    /// Bytes that move together: an element, with all the axes below the first of the two.
+    cell: usize,
+    columns: usize,
+    between: usize,
+    rows: usize,
+}
+
+/// One matrix of cells to transpose. The pitches are the bytes from one row to the next.
+struct Sheet<'a> {
+    from: &'a [u8],
+    from_pitch: usize,
+    to: &'a mut [u8],
+    to_pitch: usize,
+    columns: usize,
+    rows: usize,
+}
+
+impl Sheet<'_> {
+    #[inline(always)]
+    fn by_cells(self, cell: usize) {
+        for row in 0..self.rows {
+            let cells = self.from[row * self.from_pitch..][..self.columns * cell].chunks_exact(cell);
+            for (column, from) in cells.enumerate() {
+                self.to[column * self.to_pitch + row * cell..][..cell].copy_from_slice(from);
+            }
+        }
+    }
+
+    /// Takes one vector from each of `N` rows, where `N` lanes are 16 bytes. Interleaving the first half of them with
+    /// the second, log₂ `N` times over, leaves the columns in order.
+    #[inline(always)]
+    fn by_vectors<S: Simd, V: SimdBase<S, ByteVector = S::u8s>, const N: usize>(self, simd: S) {
+        let cell = 16 / N;
+        if self.columns < V::LEN || self.rows < N {
+            return self.by_cells(cell);
+        }
+        for row in blocks(self.rows, N) {
+            for column in blocks(self.columns, V::LEN) {
+                let mut vectors: [V; N] = unrolled(
+                    #[inline(always)]
+                    |i| V::from_bytes(load(simd, self.from, (row + i) * self.from_pitch + column * cell)),
+                );
+                for _ in 0..N.ilog2() {
+                    let before = vectors;
+                    for i in 0..N / 2 {
+                        (vectors[2 * i], vectors[2 * i + 1]) = before[i].interleave(before[i + N / 2]);
+                    }
+                }
+                let mut start = column * self.to_pitch + row * cell;
+                for vector in vectors {
+                    for part in vector.to_bytes().as_slice().chunks_exact(16) {
+                        self.to[start..start + 16].copy_from_slice(part);
+                        start += self.to_pitch;
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Transpose {
+    fn new(input: &TensorDesc, [a, b]: [usize; 2]) -> Self {
+        let (low, high) = (a.min(b), a.max(b));
+        Self {
+            cell: input.item.size * input.dims[..low].iter().product::<usize>(),
+            columns: input.dims[low],
+            between: input.dims[low + 1..high].iter().product(),
+            rows: input.dims[high],
+        }
+    }
+
+    /// Writes the columns that `to` has room for. `from` starts at the first of them.
+    #[inline(always)]
+    fn band<S: Simd>(self, simd: S, from: &[u8], to: &mut [u8]) {
+        let Self { cell, columns, between, rows } = self;
+        let (from_pitch, to_pitch) = (between * columns * cell, between * rows * cell);
+        let count = to.len() / to_pitch;
+        for index in 0..between {
+            let (from, to) = (&from[index * columns * cell..], &mut to[index * rows * cell..]);
+            let sheet = Sheet { from, from_pitch, to, to_pitch, columns: count, rows };
+            match cell {
+                1 => sheet.by_vectors::<S, S::u8s, 16>(simd),
+                2 => sheet.by_vectors::<S, S::u16s, 8>(simd),
+                4 => sheet.by_vectors::<S, S::u32s, 4>(simd),
+                _ => sheet.by_cells(cell),
+            }
+        }
+    }
+}
+
+impl Task for Transpose {
+    fn run(&mut self, inputs: Inputs, outputs: &Outputs, machine: &Machine) -> Result<()> {
+        let (input, output) = (inputs.items::<u8>(0), outputs.items::<u8>(0));
+        let (width, pitch) = (ALIGNMENT.div_ceil(self.cell).max(16), self.between * self.rows * self.cell);
+        let (cell, volume) = (self.cell, self.columns * pitch);
+        let bands = input.chunks(volume).zip(output.chunks_mut(volume)).flat_map(|(from, to)| {
+            to.chunks_mut(width * pitch).enumerate().map(move |(band, to)| (&from[band * width * cell..], to))
+        });
+        machine.for_each(input.len() as u64 / 4, bands, |(from, to)| {
+            vectorized!(machine.level, |simd| self.band(simd, from, to));
+        });
+        Ok(())
+    }
+}
