@@ -4,6 +4,7 @@
 //! only those after it. `docs/architecture.md` tells how they fit together.
 
 pub mod abi;
+pub mod cpu;
 pub mod graph;
 pub mod kernels;
 pub mod object;

@@ -186,6 +186,49 @@ vx_status vxMapDistribution(vx_distribution distribution,
 // Ends the access that `vxMapDistribution` began.
 VX_API_ENTRY vx_status vxUnmapDistribution(vx_distribution distribution, vx_map_id map_id);
 
+// Creates an empty graph.
+VX_API_ENTRY vx_graph vxCreateGraph(vx_context context);
+
+// Releases a graph and sets the handle to NULL. The last release waits for scheduled runs.
+VX_API_ENTRY vx_status vxReleaseGraph(vx_graph *graph);
+
+// Checks a graph and compiles it. On failure, the log names the node, the parameter and the cause.
+VX_API_ENTRY vx_status vxVerifyGraph(vx_graph graph);
+
+// Runs a graph and returns when it has finished. It verifies the graph first if that is needed.
+VX_API_ENTRY vx_status vxProcessGraph(vx_graph graph);
+
+// Starts a run in the background, after those that are already scheduled.
+VX_API_ENTRY vx_status vxScheduleGraph(vx_graph graph);
+
+// Waits for all scheduled runs, and returns the first failure among them.
+VX_API_ENTRY vx_status vxWaitGraph(vx_graph graph);
+
+// Reads one of `vx_graph_attribute_e`.
+VX_API_ENTRY vx_status vxQueryGraph(vx_graph graph, vx_enum attribute, void *ptr, vx_size size);
+
+// Sets an attribute of a graph. All those of the specification are read-only.
+VX_API_ENTRY vx_status vxSetGraphAttribute(vx_graph graph, vx_enum attribute, const void *ptr, vx_size size);
+
+// Makes a parameter of one of the graph's nodes the graph's next parameter.
+VX_API_ENTRY vx_status vxAddParameterToGraph(vx_graph graph, vx_parameter parameter);
+
+// Sets a graph parameter, on its node and on the nodes that are connected to it. An object with the description of
+// the previous one keeps the graph verified.
+VX_API_ENTRY
+vx_status vxSetGraphParameterByIndex(vx_graph graph,
+                                     vx_uint32 index,
+                                     vx_reference value);
+
+// Gives the node parameter behind a graph parameter.
+VX_API_ENTRY vx_parameter vxGetGraphParameterByIndex(vx_graph graph, vx_uint32 index);
+
+// Whether the graph can run without being verified again.
+VX_API_ENTRY vx_bool vxIsGraphVerified(vx_graph graph);
+
+// Ages a delay after each run of the graph that completes or is abandoned by a callback.
+VX_API_ENTRY vx_status vxRegisterAutoAging(vx_graph graph, vx_delay delay);
+
 // Creates an image of zeros. Formats with shared chroma need even sides.
 VX_API_ENTRY vx_image vxCreateImage(vx_context context, vx_uint32 width, vx_uint32 height, vx_df_image color);
 
@@ -290,6 +333,68 @@ void *vxFormatImagePatchAddress2d(void *ptr,
                                   vx_uint32 y,
                                   const vx_imagepatch_addressing_t *addr);
 
+// Makes a module that is part of the application known to `vxLoadKernels`. `unpublish` may be NULL.
+VX_API_ENTRY
+vx_status vxRegisterKernelLibrary(vx_context context,
+                                  const vx_char *module,
+                                  vx_publish_kernels_f publish,
+                                  vx_unpublish_kernels_f unpublish);
+
+// Publishes the kernels of a registered module, or else of `lib<module>.so`, which is found as by `dlopen`.
+VX_API_ENTRY vx_status vxLoadKernels(vx_context context, const vx_char *module);
+
+// Removes the kernels of a loaded module, after calling its `vxUnpublishKernels` if it has one.
+VX_API_ENTRY vx_status vxUnloadKernels(vx_context context, const vx_char *module);
+
+// Finds a kernel by a name such as `org.khronos.openvx.sobel_3x3`.
+VX_API_ENTRY vx_kernel vxGetKernelByName(vx_context context, const vx_char *name);
+
+// Finds a kernel by its number.
+VX_API_ENTRY vx_kernel vxGetKernelByEnum(vx_context context, vx_enum kernel);
+
+// Reads one of `vx_kernel_attribute_e`.
+VX_API_ENTRY vx_status vxQueryKernel(vx_kernel kernel, vx_enum attribute, void *ptr, vx_size size);
+
+// Releases a kernel and sets the handle to NULL. The kernel stays available in its context.
+VX_API_ENTRY vx_status vxReleaseKernel(vx_kernel *kernel);
+
+// Starts a user kernel; add its parameters, then finalize it. It takes precedence over a built-in kernel of the
+// same name or number, and never runs on two threads at once. `init` and `deinit` may be NULL.
+VX_API_ENTRY
+vx_kernel vxAddUserKernel(vx_context context,
+                          const vx_char *name,
+                          vx_enum enumeration,
+                          vx_kernel_f func_ptr,
+                          vx_uint32 numParams,
+                          vx_kernel_validate_f validate,
+                          vx_kernel_initialize_f init,
+                          vx_kernel_deinitialize_f deinit);
+
+// Makes a user kernel available, once all its parameters are added.
+VX_API_ENTRY vx_status vxFinalizeKernel(vx_kernel kernel);
+
+// Describes one parameter of a user kernel. `data_type` is a type of data object, `VX_TYPE_REFERENCE` for any, or
+// the type of a scalar's value.
+VX_API_ENTRY
+vx_status vxAddParameterToKernel(vx_kernel kernel,
+                                 vx_uint32 index,
+                                 vx_enum dir,
+                                 vx_enum data_type,
+                                 vx_enum state);
+
+// Removes a user kernel that no node uses from its context, and releases it.
+VX_API_ENTRY vx_status vxRemoveKernel(vx_kernel kernel);
+
+// Sets `VX_KERNEL_LOCAL_DATA_SIZE` of a user kernel that is not finalized yet.
+VX_API_ENTRY
+vx_status vxSetKernelAttribute(vx_kernel kernel,
+                               vx_enum attribute,
+                               const void *ptr,
+                               vx_size size);
+
+// Gives the description of one parameter of a kernel.
+VX_API_ENTRY vx_parameter vxGetKernelParameterByIndex(vx_kernel kernel, vx_uint32 index);
+
 // Sends the context's messages to `callback`, or with NULL to nobody. Unless `reentrant`, threads take turns in it.
 VX_API_ENTRY
 void vxRegisterLogCallback(vx_context context,
@@ -375,6 +480,43 @@ vx_status vxQueryMetaFormatAttribute(vx_meta_format meta,
                                      void *ptr,
                                      vx_size size);
 
+// Adds a node with no parameters set.
+VX_API_ENTRY vx_node vxCreateGenericNode(vx_graph graph, vx_kernel kernel);
+
+// Reads one of `vx_node_attribute_e`.
+VX_API_ENTRY vx_status vxQueryNode(vx_node node, vx_enum attribute, void *ptr, vx_size size);
+
+// Sets `VX_NODE_BORDER`, or, from a user kernel's initializer or deinitializer, the node's local data.
+VX_API_ENTRY vx_status vxSetNodeAttribute(vx_node node, vx_enum attribute, const void *ptr, vx_size size);
+
+// Releases a node and sets the handle to NULL. The node stays in its graph.
+VX_API_ENTRY vx_status vxReleaseNode(vx_node *node);
+
+// Takes a node out of its graph, releases it and sets the handle to NULL.
+VX_API_ENTRY vx_status vxRemoveNode(vx_node *node);
+
+// Calls `callback` each time the node has run, before any node that reads its outputs. NULL clears it.
+VX_API_ENTRY vx_status vxAssignNodeCallback(vx_node node, vx_nodecomplete_f callback);
+
+// The node's callback, or NULL.
+VX_API_ENTRY vx_nodecomplete_f vxRetrieveNodeCallback(vx_node node);
+
+// Chooses where a node runs: `VX_TARGET_ANY`, or `VX_TARGET_STRING` with "any" or "cpu".
+VX_API_ENTRY vx_status vxSetNodeTarget(vx_node node, vx_enum target_enum, const vx_char *target_string);
+
+// Chooses where `vxu` calls run, with the names of `vxSetNodeTarget`.
+VX_API_ENTRY
+vx_status vxSetImmediateModeTarget(vx_context context,
+                                   vx_enum target_enum,
+                                   const vx_char *target_string);
+
+// Makes a node run once for each item of the pyramids or object arrays whose first items are the flagged arguments.
+VX_API_ENTRY
+vx_status vxReplicateNode(vx_graph graph,
+                          vx_node first_node,
+                          vx_bool *replicate,
+                          vx_uint32 number_of_parameters);
+
 // Creates `count` objects that are described as `exemplar` is. Its contents are not copied.
 VX_API_ENTRY vx_object_array vxCreateObjectArray(vx_context context, vx_reference exemplar, vx_size count);
 
@@ -389,6 +531,25 @@ VX_API_ENTRY vx_status vxQueryObjectArray(vx_object_array arr, vx_enum attribute
 
 // Gives one count of the object at `index`.
 VX_API_ENTRY vx_reference vxGetObjectArrayItem(vx_object_array arr, vx_uint32 index);
+
+// Gives one parameter of a node.
+VX_API_ENTRY vx_parameter vxGetParameterByIndex(vx_node node, vx_uint32 index);
+
+// Releases a parameter and sets the handle to NULL.
+VX_API_ENTRY vx_status vxReleaseParameter(vx_parameter *param);
+
+// Sets one parameter of a node; NULL unsets an optional one. An object with the description of the previous one
+// keeps the graph verified.
+VX_API_ENTRY
+vx_status vxSetParameterByIndex(vx_node node,
+                                vx_uint32 index,
+                                vx_reference value);
+
+// As `vxSetParameterByIndex`, for a parameter that came from a node.
+VX_API_ENTRY vx_status vxSetParameterByReference(vx_parameter parameter, vx_reference value);
+
+// Reads one of `vx_parameter_attribute_e`. A reference or a meta format that it gives must be released.
+VX_API_ENTRY vx_status vxQueryParameter(vx_parameter parameter, vx_enum attribute, void *ptr, vx_size size);
 
 // Creates `levels` images, the first of the given size and each further one `scale` times as large, rounded up.
 VX_API_ENTRY

@@ -10,7 +10,59 @@
 extern "C" {
 #endif
 
+// The mean of each 3x3 window of a U8 image, rounded down.
+VX_API_ENTRY vx_node vxBox3x3Node(vx_graph graph, vx_image input, vx_image output);
 
+// Blurs a U8 image with the weights 1 2 1 in both directions, rounding down.
+VX_API_ENTRY vx_node vxGaussian3x3Node(vx_graph graph, vx_image input, vx_image output);
+
+// The median of each 3x3 window of a U8 or U1 image.
+VX_API_ENTRY vx_node vxMedian3x3Node(vx_graph graph, vx_image input, vx_image output);
+
+// The least pixel of each 3x3 window of a U8 or U1 image.
+VX_API_ENTRY vx_node vxErode3x3Node(vx_graph graph, vx_image input, vx_image output);
+
+// The greatest pixel of each 3x3 window of a U8 or U1 image.
+VX_API_ENTRY vx_node vxDilate3x3Node(vx_graph graph, vx_image input, vx_image output);
+
+// The S16 gradients of a U8 image. Either output may be NULL.
+VX_API_ENTRY vx_node vxSobel3x3Node(vx_graph graph, vx_image input, vx_image output_x, vx_image output_y);
+
+// The median, minimum or maximum of the pixels of a U8 or U1 image under the nonzero entries of a
+// `VX_TYPE_UINT8` mask of up to 9x9.
+VX_API_ENTRY
+vx_node vxNonLinearFilterNode(vx_graph graph,
+                              vx_enum function,
+                              vx_image input,
+                              vx_matrix mask,
+                              vx_image output);
+
+// Convolves a U8 image, divides by the convolution's scale towards zero, and saturates to U8 or S16.
+VX_API_ENTRY vx_node vxConvolveNode(vx_graph graph, vx_image input, vx_convolution conv, vx_image output);
+
+// The mean and standard deviation of a U8 or U1 image, as `VX_TYPE_FLOAT32`. `stddev` may be NULL.
+VX_API_ENTRY vx_node vxMeanStdDevNode(vx_graph graph, vx_image input, vx_scalar mean, vx_scalar stddev);
+
+// Counts the pixels of a U8 image that fall in each bin. Those outside the distribution's range are left out.
+VX_API_ENTRY vx_node vxHistogramNode(vx_graph graph, vx_image input, vx_distribution distribution);
+
+// Spreads the values of a U8 image so that its histogram is as even as it can be.
+VX_API_ENTRY vx_node vxEqualizeHistNode(vx_graph graph, vx_image input, vx_image output);
+
+// Makes each U32 pixel the sum of the U8 pixels above and left of it, itself included, modulo 2^32.
+VX_API_ENTRY vx_node vxIntegralImageNode(vx_graph graph, vx_image input, vx_image output);
+
+// The least and greatest value of a U8 or S16 image. The `VX_TYPE_COORDINATES2D` locations, in row order and as
+// many as fit, and the `VX_TYPE_SIZE` counts are optional.
+VX_API_ENTRY
+vx_node vxMinMaxLocNode(vx_graph graph,
+                        vx_image input,
+                        vx_scalar minVal,
+                        vx_scalar maxVal,
+                        vx_array minLoc,
+                        vx_array maxLoc,
+                        vx_scalar minCount,
+                        vx_scalar maxCount);
 
 #ifdef __cplusplus
 }

@@ -10,7 +10,61 @@
 extern "C" {
 #endif
 
+// Runs `vxBox3x3Node` at once.
+VX_API_ENTRY vx_status vxuBox3x3(vx_context context, vx_image input, vx_image output);
 
+// Runs `vxGaussian3x3Node` at once.
+VX_API_ENTRY vx_status vxuGaussian3x3(vx_context context, vx_image input, vx_image output);
+
+// Runs `vxMedian3x3Node` at once.
+VX_API_ENTRY vx_status vxuMedian3x3(vx_context context, vx_image input, vx_image output);
+
+// Runs `vxErode3x3Node` at once.
+VX_API_ENTRY vx_status vxuErode3x3(vx_context context, vx_image input, vx_image output);
+
+// Runs `vxDilate3x3Node` at once.
+VX_API_ENTRY vx_status vxuDilate3x3(vx_context context, vx_image input, vx_image output);
+
+// Runs `vxSobel3x3Node` at once.
+VX_API_ENTRY vx_status vxuSobel3x3(vx_context context, vx_image input, vx_image output_x, vx_image output_y);
+
+// Runs `vxNonLinearFilterNode` at once.
+VX_API_ENTRY
+vx_status vxuNonLinearFilter(vx_context context,
+                             vx_enum function,
+                             vx_image input,
+                             vx_matrix mask,
+                             vx_image output);
+
+// Runs `vxConvolveNode` at once.
+VX_API_ENTRY vx_status vxuConvolve(vx_context context, vx_image input, vx_convolution conv, vx_image output);
+
+// Runs `vxHistogramNode` at once.
+VX_API_ENTRY vx_status vxuHistogram(vx_context context, vx_image input, vx_distribution distribution);
+
+// Runs `vxEqualizeHistNode` at once.
+VX_API_ENTRY vx_status vxuEqualizeHist(vx_context context, vx_image input, vx_image output);
+
+// Runs `vxIntegralImageNode` at once.
+VX_API_ENTRY vx_status vxuIntegralImage(vx_context context, vx_image input, vx_image output);
+
+// Runs `vxMinMaxLocNode` at once.
+VX_API_ENTRY
+vx_status vxuMinMaxLoc(vx_context context,
+                       vx_image input,
+                       vx_scalar minVal,
+                       vx_scalar maxVal,
+                       vx_array minLoc,
+                       vx_array maxLoc,
+                       vx_scalar minCount,
+                       vx_scalar maxCount);
+
+// Runs `vxMeanStdDevNode` at once. `stddev` may be NULL.
+VX_API_ENTRY
+vx_status vxuMeanStdDev(vx_context context,
+                        vx_image input,
+                        vx_float32 *mean,
+                        vx_float32 *stddev);
 
 #ifdef __cplusplus
 }

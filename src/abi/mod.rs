@@ -9,4 +9,8 @@
 
 pub mod api;
 mod boundary;
+mod call;
 mod compatibility;
+pub mod inspect;
+pub mod nodes;
+pub mod vxu;

@@ -1,16 +1,109 @@
 //! Graphs, their nodes and kernels, and the compiler that turns them into plans.
 
+mod argument;
+mod compile;
+mod edit;
+mod execute;
+mod immediate;
+mod kernel;
+mod node;
+mod parameter;
+mod plan;
+mod schedule;
+mod settings;
+mod user_node;
+
+use std::cell::RefCell;
 use std::sync::Arc;
 
-use crate::object::{Header, Reference, Scope};
+use parking_lot::{Mutex, ReentrantMutex};
+
+pub use argument::Argument;
+pub use immediate::run_immediate;
+pub use kernel::{Catalog, Kernel, UserKernel, Validator};
+pub use node::Node;
+pub use parameter::Parameter;
+pub use settings::{Settings, check_target};
+
+use crate::object::{Context, Delay, Header, Reference, Scope, register};
+use crate::types::c::*;
 
 pub struct Graph {
     header: Header,
     pub scope: Arc<Scope>,
+    /// Never locked while code of the application runs.
+    state: Mutex<State>,
+    /// Locked for the whole of a verification or a run, so that threads take turns. It is re-entrant so that a
+    /// callback that runs its own graph gets an error in place of a deadlock.
+    executable: ReentrantMutex<RefCell<Option<plan::Executable>>>,
+    queue: schedule::Queue,
+}
+
+struct State {
+    nodes: Vec<Arc<Node>>,
+    /// Each is a node and the index of one of its parameters.
+    parameters: Vec<(Arc<Node>, usize)>,
+    auto_aged: Vec<Arc<Delay>>,
+    phase: vx_graph_state_e,
+    /// An argument was replaced by one like it: the plan may still serve.
+    rebound: bool,
+    performance: vx_perf_t,
+}
+
+impl Graph {
+    pub fn new(context: &Arc<Context>) -> Arc<Self> {
+        let state = State {
+            nodes: Vec::new(),
+            parameters: Vec::new(),
+            auto_aged: Vec::new(),
+            phase: VX_GRAPH_STATE_UNVERIFIED,
+            rebound: false,
+            performance: vx_perf_t::default(),
+        };
+        register(context, VX_TYPE_GRAPH, |header| Self {
+            header,
+            scope: Arc::default(),
+            state: Mutex::new(state),
+            executable: ReentrantMutex::default(),
+            queue: schedule::Queue::default(),
+        })
+    }
+
+    pub fn phase(&self) -> vx_graph_state_e {
+        self.state.lock().phase
+    }
+
+    pub fn performance(&self) -> vx_perf_t {
+        self.state.lock().performance
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.state.lock().nodes.len()
+    }
+
+    pub fn parameter_count(&self) -> usize {
+        self.state.lock().parameters.len()
+    }
+
+    /// Makes the next run verify the graph again.
+    fn invalidate(&self) {
+        self.state.lock().phase = VX_GRAPH_STATE_UNVERIFIED;
+    }
 }
 
 impl Reference for Graph {
     fn header(&self) -> &Header {
         &self.header
+    }
+
+    /// The application may free its buffers once the release returns, so scheduled runs finish first.
+    fn released(self: Arc<Self>) {
+        self.queue.drain();
+    }
+}
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        self.state.get_mut().nodes.iter().for_each(|node| node.deinitialize());
     }
 }

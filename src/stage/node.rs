@@ -97,8 +97,8 @@ impl Node<'_> {
     pub fn levels(&self, pyramid: &Operand<PyramidDesc>) -> Vec<Image> {
         self.program.operands[pyramid.value.operand()]
             .items
-            .clone()
-            .filter_map(|id| self.operand(id))
+            .iter()
+            .filter_map(|&id| self.operand(id))
             .collect()
     }
 
@@ -151,6 +151,7 @@ impl Node<'_> {
             operand
                 .items
                 .clone()
+                .into_iter()
                 .zip(pyramid.images())
                 .try_for_each(|(level, image)| self.settle(level, image.into()))?;
         }
@@ -178,7 +179,7 @@ impl Node<'_> {
 
     /// Data that passes between the node's own stages. An image between fused stages is only ever a few rows.
     pub fn temporary<D: Describes>(&mut self, desc: D) -> Operand<D> {
-        self.program.operands.push(OperandInfo { desc: desc.into(), items: 0..0 });
+        self.program.operands.push(OperandInfo { desc: desc.into(), items: Vec::new() });
         Operand { value: Value::new(self.program.operands.len() - 1, 0), desc }
     }
 }

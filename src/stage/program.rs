@@ -1,7 +1,6 @@
 //! What kernels expand into: operations over numbered values.
 
 use std::fmt;
-use std::ops::Range;
 
 use smallvec::SmallVec;
 
@@ -14,7 +13,7 @@ pub type OperandId = usize;
 pub struct OperandInfo {
     pub desc: Desc,
     /// The operands that a container holds.
-    pub items: Range<OperandId>,
+    pub items: Vec<OperandId>,
 }
 
 /// One part of an operand. Each plane of an image is a value of its own, so that unread planes are never computed.
@@ -108,6 +107,6 @@ impl Program {
     pub fn values(&self, operand: OperandId) -> Vec<Value> {
         let OperandInfo { desc, items } = &self.operands[operand];
         let own = (0..desc.parts()).map(|part| Value::new(operand, part));
-        own.chain(items.clone().flat_map(|item| self.values(item))).collect()
+        own.chain(items.iter().flat_map(|&item| self.values(item))).collect()
     }
 }

@@ -1,0 +1,175 @@
+//! Runs a group on several workers.
+
+use parking_lot::Mutex;
+
+use super::*;
+use crate::cpu::shares::Shares;
+use crate::stage::*;
+use crate::types::{Error, Rect, Result};
+
+/// What the workers of one run of a group keep.
+pub struct Crew {
+    workers: Vec<Mutex<Worker>>,
+    shares: Shares,
+}
+
+#[repr(align(128))]
+struct Worker {
+    /// By operation; absent for a copy.
+    stages: Vec<Option<Box<dyn AnyRowStage>>>,
+    progress: Vec<Progress>,
+    /// The sources and then the sinks of every pass, in order.
+    rows: Vec<Rows>,
+}
+
+impl Group {
+    pub fn crew(&self) -> Crew {
+        let fork = |op: &Op| if let Body::Rows(stage) = &op.body { Some(stage.fork()) } else { None };
+        let worker = |_| Worker {
+            stages: self.ops.iter().map(fork).collect(),
+            progress: vec![Progress::default(); self.passes.len()],
+            rows: Vec::with_capacity(
+                self.passes.iter().map(|pass| pass.sources.len() + pass.sinks.len()).sum(),
+            ),
+        };
+        Crew {
+            workers: (0..self.workers).map(worker).map(Mutex::new).collect(),
+            shares: Shares::new(self.workers),
+        }
+    }
+
+    /// A failure comes with the index of the operation that caused it.
+    ///
+    /// # Safety
+    /// The views of the values that the group reads or stores meet the terms of [`Outputs::new`], except that an
+    /// input that it [reads ahead](Group::reads_ahead) may be an output too. Nothing else uses `scratch`.
+    pub unsafe fn run(
+        &self,
+        crew: &mut Crew,
+        views: &mut [View],
+        scratch: &[Buffer],
+        machine: &Machine,
+    ) -> Result<(), (usize, Error)> {
+        let Crew { workers, shares } = crew;
+        assert!(scratch[..self.workers].iter().all(|buffer| buffer.size() >= self.scratch));
+        for (index, op) in self.ops.iter().enumerate() {
+            // SAFETY: the caller's promise.
+            let inputs = unsafe { Inputs::new(views, &op.ports) };
+            let mut stages = workers.iter_mut().filter_map(|worker| worker.get_mut().stages[index].as_mut());
+            stages.try_for_each(|stage| stage.begin(inputs)).map_err(|error| (index, error))?;
+            let valid = workers[0].get_mut().stages[index].as_ref().and_then(|stage| stage.valid(inputs));
+            mark_valid(&op.ports, views, valid);
+        }
+
+        shares.deal(self.steps);
+        let views = &*views;
+        (machine.broadcast)(self.workers, &|index| {
+            let steps = std::iter::from_fn(|| shares.next(index));
+            // SAFETY: the caller's promise. Each worker has its own scratch, and each step goes to one worker.
+            unsafe { self.work(&mut workers[index].lock(), steps, views, scratch[index].base(), machine) };
+        });
+
+        let (first, others) = workers.split_first_mut().expect("a group has a worker");
+        for (index, (op, stage)) in self.ops.iter().zip(&mut first.get_mut().stages).enumerate() {
+            let reduces = op.ports.writes.iter().any(|value| views[value.index()].plane().is_none());
+            if let Some(stage) = stage.as_mut().filter(|_| reduces) {
+                let partials = others.iter_mut().filter_map(|other| other.get_mut().stages[index].as_mut());
+                partials.for_each(|partial| stage.merge(&mut **partial));
+                // SAFETY: the caller's promise, and the workers are done.
+                let (inputs, outputs) =
+                    unsafe { (Inputs::new(views, &op.ports), Outputs::new(views, &op.ports)) };
+                stage.finish(inputs, &outputs).map_err(|error| (index, error))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the rows of every pass for one worker.
+    fn bind(&self, rows: &mut Vec<Rows>, views: &[View], scratch: *mut u8) {
+        let bind = |lane: usize, left: u32| match &self.lanes[lane] {
+            Lane { ring: Some(ring), plane, .. } => ring.bind(plane, scratch, left),
+            Lane { value, .. } => views[value.index()].rows(),
+        };
+        rows.clear();
+        for pass in &self.passes {
+            let source = |(lane, footprint): (usize, Footprint)| bind(lane, footprint.radius().x);
+            let sink = |lane: usize| Rows {
+                len: self.lanes[lane].plane.format.bytes(pass.width as usize),
+                ..bind(lane, 0)
+            };
+            rows.extend(pass.sources.iter().map(|lane| lane.map_or(Rows::NONE, source)));
+            rows.extend(pass.sinks.iter().map(|lane| lane.map_or(Rows::NONE, sink)));
+        }
+    }
+
+    unsafe fn work(
+        &self,
+        worker: &mut Worker,
+        steps: impl Iterator<Item = u32>,
+        views: &[View],
+        scratch: *mut u8,
+        machine: &Machine,
+    ) {
+        self.bind(&mut worker.rows, views, scratch);
+        worker.progress.fill(Progress::default());
+        for lane in &self.lanes {
+            // SAFETY: the scratch memory is this worker's, and holds the group's rings.
+            lane.ring.iter().for_each(|ring| unsafe { ring.prepare(&lane.plane, scratch) });
+        }
+        for step in steps {
+            self.plan_step(step, &mut worker.progress);
+            let mut rows = &worker.rows[..];
+            for (pass, Progress { held, due }) in self.passes.iter().zip(&mut worker.progress) {
+                let (sources, sinks);
+                (sources, rows) = rows.split_at(pass.sources.len());
+                (sinks, rows) = rows.split_at(pass.sinks.len());
+                if due.start >= due.end {
+                    continue;
+                }
+                // SAFETY: a pass that writes to whole images delivers, so these rows are its alone. Its rings have
+                // room for the rows, and are other lanes than its sources.
+                unsafe {
+                    match pass.op.and_then(|op| Some((&self.ops[op].ports, worker.stages[op].as_mut()?))) {
+                        Some((ports, stage)) => {
+                            stage.rows(
+                                machine.level,
+                                &Tile::new(Inputs::new(views, ports), due.clone(), sources, sinks),
+                            );
+                        }
+                        None => self.copy_rows(pass, &sources[0], &sinks[0], due.clone(), views),
+                    }
+                }
+                for lane in pass.sinks.iter().flatten().map(|&lane| &self.lanes[lane]) {
+                    let Some(ring) = &lane.ring else { continue };
+                    // SAFETY: as for `prepare`.
+                    unsafe { ring.add_edges(&lane.plane, scratch, due.clone()) };
+                    let start = if held.end == due.start { held.start } else { due.start };
+                    *held = start.max(due.end - ring.rows)..due.end;
+                }
+            }
+        }
+    }
+
+    unsafe fn copy_rows(&self, pass: &Pass, from: &Rows, to: &Rows, rows: Range<i32>, views: &[View]) {
+        let lane = &self.lanes[pass.sinks[0].expect("a copy has a sink")];
+        let last_byte =
+            if lane.ring.is_some() { u8::MAX } else { views[lane.value.index()].layout.last_byte };
+        for y in rows {
+            // SAFETY: both lanes have this row, and the source's is at least as long.
+            unsafe { copy_row(from.at(y), to.at(y), to.len, last_byte) };
+        }
+    }
+}
+
+/// Gives the output planes their valid region: the stage's own, or else what the footprints imply.
+fn mark_valid(ports: &Ports, views: &mut [View], own: Option<Rect>) {
+    for value in &ports.writes {
+        let Some(&output) = views[value.index()].plane() else { continue };
+        let implied = ports.reads.iter().filter(|_| own.is_none()).filter_map(|read| {
+            let input = &views[read.value.index()];
+            Some(read.footprint.valid(input.valid, input.plane()?, read.border, &output))
+        });
+        views[value.index()].valid =
+            implied.chain(own).fold(output.bounds(), |valid, rect| valid.intersect(&rect));
+    }
+}

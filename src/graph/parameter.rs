@@ -1,0 +1,43 @@
+//! A handle to one parameter of a kernel or of a node.
+
+use std::sync::Arc;
+
+use super::{Kernel, Node};
+use crate::object::{Header, Reference, register};
+use crate::stage::Param;
+use crate::types::Result;
+use crate::types::c::VX_TYPE_PARAMETER;
+
+pub struct Parameter {
+    header: Header,
+    pub index: usize,
+    pub param: Param,
+    /// Absent for a parameter of a kernel.
+    pub node: Option<Arc<Node>>,
+}
+
+impl Reference for Parameter {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+}
+
+impl Parameter {
+    pub fn of_kernel(kernel: &Kernel, index: usize) -> Result<Arc<Self>> {
+        Self::new(kernel, None, index)
+    }
+
+    pub fn of_node(node: &Arc<Node>, index: usize) -> Result<Arc<Self>> {
+        Self::new(&node.kernel, Some(node.clone()), index)
+    }
+
+    fn new(kernel: &Kernel, node: Option<Arc<Node>>, index: usize) -> Result<Arc<Self>> {
+        let param = kernel.param(index)?;
+        Ok(register(kernel.header().context(), VX_TYPE_PARAMETER, |header| Self {
+            header,
+            index,
+            param,
+            node,
+        }))
+    }
+}
