@@ -202,6 +202,41 @@ VX_API_ENTRY vx_status vxAccessLUT(vx_lut lut, void **ptr, vx_enum usage);
 // Ends an access to the entries.
 VX_API_ENTRY vx_status vxCommitLUT(vx_lut lut, const void *ptr);
 
+// Adds a U8 image to an S16 image, with saturation.
+VX_API_ENTRY vx_node vxAccumulateImageNode(vx_graph graph, vx_image input, vx_image accum);
+
+// `accum = alpha * input + (1 - alpha) * accum`, as in `vxWeightedAverageNode`.
+VX_API_ENTRY
+vx_node vxAccumulateWeightedImageNode(vx_graph graph,
+                                      vx_image input,
+                                      vx_scalar alpha,
+                                      vx_image accum);
+
+// Adds the squares of a U8 image to an S16 image, with saturation, after shifting them right by a
+// `VX_TYPE_UINT32` from 0 to 15.
+VX_API_ENTRY
+vx_node vxAccumulateSquareImageNode(vx_graph graph,
+                                    vx_image input,
+                                    vx_scalar shift,
+                                    vx_image accum);
+
+// Runs `vxAccumulateImageNode` at once.
+VX_API_ENTRY vx_status vxuAccumulateImage(vx_context context, vx_image input, vx_image accum);
+
+// Runs `vxAccumulateWeightedImageNode` at once.
+VX_API_ENTRY
+vx_status vxuAccumulateWeightedImage(vx_context context,
+                                     vx_image input,
+                                     vx_scalar alpha,
+                                     vx_image accum);
+
+// Runs `vxAccumulateSquareImageNode` at once.
+VX_API_ENTRY
+vx_status vxuAccumulateSquareImage(vx_context context,
+                                   vx_image input,
+                                   vx_scalar shift,
+                                   vx_image accum);
+
 // The bytes of a rectangle of one plane when it is packed; 0 on failure.
 VX_API_ENTRY
 vx_size vxComputeImagePatchSize(vx_image image,

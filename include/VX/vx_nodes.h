@@ -10,6 +10,45 @@
 extern "C" {
 #endif
 
+// Converts between RGB and YUV formats, and between the two images' colour spaces and ranges. YUV4 is only an
+// output; NV21, UYVY and YUYV are only inputs, and the last two do not become YUV4.
+VX_API_ENTRY vx_node vxColorConvertNode(vx_graph graph, vx_image input, vx_image output);
+
+// One channel of a colour image, as a U8 image of that channel's own size. Numbered channels count in the
+// order R, G, B, A or Y, U, V.
+VX_API_ENTRY vx_node vxChannelExtractNode(vx_graph graph, vx_image input, vx_enum channel, vx_image output);
+
+// A colour image from U8 channels in the order R, G, B, A or Y, U, V, with chroma already at its own size.
+// `plane3` is NULL unless the output has four channels.
+VX_API_ENTRY
+vx_node vxChannelCombineNode(vx_graph graph,
+                             vx_image plane0,
+                             vx_image plane1,
+                             vx_image plane2,
+                             vx_image plane3,
+                             vx_image output);
+
+// Copies a data object, and all that it contains, to another of the same kind, type and size.
+VX_API_ENTRY vx_node vxCopyNode(vx_graph graph, vx_reference input, vx_reference output);
+
+// As `vxCopyNode`, from the input that a `VX_TYPE_BOOL` scalar picks at each run.
+VX_API_ENTRY
+vx_node vxSelectNode(vx_graph graph,
+                     vx_scalar condition,
+                     vx_reference true_value,
+                     vx_reference false_value,
+                     vx_reference output);
+
+// Applies a `vx_scalar_operation_e` to two scalars. An integer result wraps, and a float one that goes to an
+// integer is rounded to zero and saturates. An integer divided by an integer zero gives 0, as does the
+// remainder.
+VX_API_ENTRY
+vx_node vxScalarOperationNode(vx_graph graph,
+                              vx_enum scalar_operation,
+                              vx_scalar a,
+                              vx_scalar b,
+                              vx_scalar output);
+
 // The mean of each 3x3 window of a U8 image, rounded down.
 VX_API_ENTRY vx_node vxBox3x3Node(vx_graph graph, vx_image input, vx_image output);
 
@@ -40,6 +79,75 @@ vx_node vxNonLinearFilterNode(vx_graph graph,
 // Convolves a U8 image, divides by the convolution's scale towards zero, and saturates to U8 or S16.
 VX_API_ENTRY vx_node vxConvolveNode(vx_graph graph, vx_image input, vx_convolution conv, vx_image output);
 
+// Inverts every bit of a U8 or U1 image.
+VX_API_ENTRY vx_node vxNotNode(vx_graph graph, vx_image input, vx_image output);
+
+// The bitwise AND of two U8 or two U1 images.
+VX_API_ENTRY vx_node vxAndNode(vx_graph graph, vx_image in1, vx_image in2, vx_image out);
+
+// The bitwise OR of two U8 or two U1 images.
+VX_API_ENTRY vx_node vxOrNode(vx_graph graph, vx_image in1, vx_image in2, vx_image out);
+
+// The bitwise exclusive OR of two U8 or two U1 images.
+VX_API_ENTRY vx_node vxXorNode(vx_graph graph, vx_image in1, vx_image in2, vx_image out);
+
+// The lesser pixel of two U8 or two S16 images.
+VX_API_ENTRY vx_node vxMinNode(vx_graph graph, vx_image in1, vx_image in2, vx_image out);
+
+// The greater pixel of two U8 or two S16 images.
+VX_API_ENTRY vx_node vxMaxNode(vx_graph graph, vx_image in1, vx_image in2, vx_image out);
+
+// The sum of two U8 or S16 images. It is S16, unless all three images are U8.
+VX_API_ENTRY vx_node vxAddNode(vx_graph graph, vx_image in1, vx_image in2, vx_enum policy, vx_image out);
+
+// `in1 - in2` for U8 or S16 images. It is S16, unless all three images are U8.
+VX_API_ENTRY vx_node vxSubtractNode(vx_graph graph, vx_image in1, vx_image in2, vx_enum policy, vx_image out);
+
+// The saturated distance between two U8 or S16 images. It can be U8 only if both are.
+VX_API_ENTRY vx_node vxAbsDiffNode(vx_graph graph, vx_image in1, vx_image in2, vx_image out);
+
+// `in1 * in2 * scale` for U8 or S16 images and any finite `VX_TYPE_FLOAT32` scale that is not negative. It is
+// S16, unless all three images are U8.
+VX_API_ENTRY
+vx_node vxMultiplyNode(vx_graph graph,
+                       vx_image in1,
+                       vx_image in2,
+                       vx_scalar scale,
+                       vx_enum overflow_policy,
+                       vx_enum rounding_policy,
+                       vx_image out);
+
+// `alpha * img1 + (1 - alpha) * img2` for U8 images, rounded down. `alpha` is a `VX_TYPE_FLOAT32` from 0 to 1.
+VX_API_ENTRY
+vx_node vxWeightedAverageNode(vx_graph graph,
+                              vx_image img1,
+                              vx_scalar alpha,
+                              vx_image img2,
+                              vx_image output);
+
+// Replaces each pixel of a U8 or S16 image by its entry in a table of the same type. A pixel beyond the table
+// gets the nearest entry.
+VX_API_ENTRY vx_node vxTableLookupNode(vx_graph graph, vx_image input, vx_lut lut, vx_image output);
+
+// Turns a U8 or S16 image into a U8 or U1 image of the threshold's two values. The formats are the
+// threshold's.
+VX_API_ENTRY vx_node vxThresholdNode(vx_graph graph, vx_image input, vx_threshold thresh, vx_image output);
+
+// Converts between U1, U8 and S16. The `VX_TYPE_INT32` shift, clamped to 0..15, goes left from U8 to S16 and
+// right from S16 to U8. A pixel that is not zero becomes a set bit, and a set bit becomes 255 or -1.
+VX_API_ENTRY
+vx_node vxConvertDepthNode(vx_graph graph,
+                           vx_image input,
+                           vx_image output,
+                           vx_enum policy,
+                           vx_scalar shift);
+
+// The length of each S16 gradient, rounded to nearest and saturated to S16.
+VX_API_ENTRY vx_node vxMagnitudeNode(vx_graph graph, vx_image grad_x, vx_image grad_y, vx_image mag);
+
+// The direction of each S16 gradient, as U8 in 256ths of a turn.
+VX_API_ENTRY vx_node vxPhaseNode(vx_graph graph, vx_image grad_x, vx_image grad_y, vx_image orientation);
+
 // The mean and standard deviation of a U8 or U1 image, as `VX_TYPE_FLOAT32`. `stddev` may be NULL.
 VX_API_ENTRY vx_node vxMeanStdDevNode(vx_graph graph, vx_image input, vx_scalar mean, vx_scalar stddev);
 
@@ -63,6 +171,64 @@ vx_node vxMinMaxLocNode(vx_graph graph,
                         vx_array maxLoc,
                         vx_scalar minCount,
                         vx_scalar maxCount);
+
+// The sum of two tensors of INT16, UINT8 or INT8 with one fixed point. An input is repeated along its
+// dimensions of size 1.
+VX_API_ENTRY
+vx_node vxTensorAddNode(vx_graph graph,
+                        vx_tensor input1,
+                        vx_tensor input2,
+                        vx_enum policy,
+                        vx_tensor output);
+
+// `input1 - input2`, for tensors as in `vxTensorAddNode`.
+VX_API_ENTRY
+vx_node vxTensorSubtractNode(vx_graph graph,
+                             vx_tensor input1,
+                             vx_tensor input2,
+                             vx_enum policy,
+                             vx_tensor output);
+
+// `input1 * input2 * scale`, for tensors as in `vxTensorAddNode` and a scale as in `vxMultiplyNode`.
+VX_API_ENTRY
+vx_node vxTensorMultiplyNode(vx_graph graph,
+                             vx_tensor input1,
+                             vx_tensor input2,
+                             vx_scalar scale,
+                             vx_enum overflow_policy,
+                             vx_enum rounding_policy,
+                             vx_tensor output);
+
+// As `vxTableLookupNode`, for a tensor of INT16 or UINT8.
+VX_API_ENTRY vx_node vxTensorTableLookupNode(vx_graph graph, vx_tensor input1, vx_lut lut, vx_tensor output);
+
+// Exchanges two dimensions of a tensor of any type.
+VX_API_ENTRY
+vx_node vxTensorTransposeNode(vx_graph graph,
+                              vx_tensor input,
+                              vx_tensor output,
+                              vx_size dimension1,
+                              vx_size dimension2);
+
+// `(input - offset) / norm` between tensors of INT16, UINT8, INT8 or FLOAT32, rounded to zero. Both scalars
+// are `VX_TYPE_FLOAT32`.
+VX_API_ENTRY
+vx_node vxTensorConvertDepthNode(vx_graph graph,
+                                 vx_tensor input,
+                                 vx_enum policy,
+                                 vx_scalar norm,
+                                 vx_scalar offset,
+                                 vx_tensor output);
+
+// `input1 * input2 + input3` for matrices of INT16, UINT8 or INT8 with one fixed point, rounded to nearest and
+// saturated. The first dimension counts columns. `input3` may be NULL.
+VX_API_ENTRY
+vx_node vxTensorMatrixMultiplyNode(vx_graph graph,
+                                   vx_tensor input1,
+                                   vx_tensor input2,
+                                   vx_tensor input3,
+                                   const vx_tensor_matrix_multiply_params_t *matrix_multiply_params,
+                                   vx_tensor output);
 
 #ifdef __cplusplus
 }

@@ -10,6 +10,28 @@
 extern "C" {
 #endif
 
+// Runs `vxColorConvertNode` at once.
+VX_API_ENTRY vx_status vxuColorConvert(vx_context context, vx_image input, vx_image output);
+
+// Runs `vxChannelExtractNode` at once.
+VX_API_ENTRY
+vx_status vxuChannelExtract(vx_context context,
+                            vx_image input,
+                            vx_enum channel,
+                            vx_image output);
+
+// Runs `vxChannelCombineNode` at once.
+VX_API_ENTRY
+vx_status vxuChannelCombine(vx_context context,
+                            vx_image plane0,
+                            vx_image plane1,
+                            vx_image plane2,
+                            vx_image plane3,
+                            vx_image output);
+
+// Runs `vxCopyNode` at once.
+VX_API_ENTRY vx_status vxuCopy(vx_context context, vx_reference input, vx_reference output);
+
 // Runs `vxBox3x3Node` at once.
 VX_API_ENTRY vx_status vxuBox3x3(vx_context context, vx_image input, vx_image output);
 
@@ -39,6 +61,76 @@ vx_status vxuNonLinearFilter(vx_context context,
 // Runs `vxConvolveNode` at once.
 VX_API_ENTRY vx_status vxuConvolve(vx_context context, vx_image input, vx_convolution conv, vx_image output);
 
+// Runs `vxNotNode` at once.
+VX_API_ENTRY vx_status vxuNot(vx_context context, vx_image input, vx_image output);
+
+// Runs `vxAndNode` at once.
+VX_API_ENTRY vx_status vxuAnd(vx_context context, vx_image in1, vx_image in2, vx_image out);
+
+// Runs `vxOrNode` at once.
+VX_API_ENTRY vx_status vxuOr(vx_context context, vx_image in1, vx_image in2, vx_image out);
+
+// Runs `vxXorNode` at once.
+VX_API_ENTRY vx_status vxuXor(vx_context context, vx_image in1, vx_image in2, vx_image out);
+
+// Runs `vxMinNode` at once.
+VX_API_ENTRY vx_status vxuMin(vx_context context, vx_image in1, vx_image in2, vx_image out);
+
+// Runs `vxMaxNode` at once.
+VX_API_ENTRY vx_status vxuMax(vx_context context, vx_image in1, vx_image in2, vx_image out);
+
+// Runs `vxAddNode` at once.
+VX_API_ENTRY vx_status vxuAdd(vx_context context, vx_image in1, vx_image in2, vx_enum policy, vx_image out);
+
+// Runs `vxSubtractNode` at once.
+VX_API_ENTRY
+vx_status vxuSubtract(vx_context context,
+                      vx_image in1,
+                      vx_image in2,
+                      vx_enum policy,
+                      vx_image out);
+
+// Runs `vxAbsDiffNode` at once.
+VX_API_ENTRY vx_status vxuAbsDiff(vx_context context, vx_image in1, vx_image in2, vx_image out);
+
+// Runs `vxMultiplyNode` at once.
+VX_API_ENTRY
+vx_status vxuMultiply(vx_context context,
+                      vx_image in1,
+                      vx_image in2,
+                      vx_float32 scale,
+                      vx_enum overflow_policy,
+                      vx_enum rounding_policy,
+                      vx_image out);
+
+// Runs `vxWeightedAverageNode` at once.
+VX_API_ENTRY
+vx_status vxuWeightedAverage(vx_context context,
+                             vx_image img1,
+                             vx_scalar alpha,
+                             vx_image img2,
+                             vx_image output);
+
+// Runs `vxTableLookupNode` at once.
+VX_API_ENTRY vx_status vxuTableLookup(vx_context context, vx_image input, vx_lut lut, vx_image output);
+
+// Runs `vxThresholdNode` at once.
+VX_API_ENTRY vx_status vxuThreshold(vx_context context, vx_image input, vx_threshold thresh, vx_image output);
+
+// Runs `vxConvertDepthNode` at once.
+VX_API_ENTRY
+vx_status vxuConvertDepth(vx_context context,
+                          vx_image input,
+                          vx_image output,
+                          vx_enum policy,
+                          vx_int32 shift);
+
+// Runs `vxMagnitudeNode` at once.
+VX_API_ENTRY vx_status vxuMagnitude(vx_context context, vx_image grad_x, vx_image grad_y, vx_image mag);
+
+// Runs `vxPhaseNode` at once.
+VX_API_ENTRY vx_status vxuPhase(vx_context context, vx_image grad_x, vx_image grad_y, vx_image orientation);
+
 // Runs `vxHistogramNode` at once.
 VX_API_ENTRY vx_status vxuHistogram(vx_context context, vx_image input, vx_distribution distribution);
 
@@ -65,6 +157,65 @@ vx_status vxuMeanStdDev(vx_context context,
                         vx_image input,
                         vx_float32 *mean,
                         vx_float32 *stddev);
+
+// Runs `vxTensorAddNode` at once.
+VX_API_ENTRY
+vx_status vxuTensorAdd(vx_context context,
+                       vx_tensor input1,
+                       vx_tensor input2,
+                       vx_enum policy,
+                       vx_tensor output);
+
+// Runs `vxTensorSubtractNode` at once.
+VX_API_ENTRY
+vx_status vxuTensorSubtract(vx_context context,
+                            vx_tensor input1,
+                            vx_tensor input2,
+                            vx_enum policy,
+                            vx_tensor output);
+
+// Runs `vxTensorMultiplyNode` at once.
+VX_API_ENTRY
+vx_status vxuTensorMultiply(vx_context context,
+                            vx_tensor input1,
+                            vx_tensor input2,
+                            vx_scalar scale,
+                            vx_enum overflow_policy,
+                            vx_enum rounding_policy,
+                            vx_tensor output);
+
+// Runs `vxTensorTableLookupNode` at once.
+VX_API_ENTRY
+vx_status vxuTensorTableLookup(vx_context context,
+                               vx_tensor input1,
+                               vx_lut lut,
+                               vx_tensor output);
+
+// Runs `vxTensorTransposeNode` at once.
+VX_API_ENTRY
+vx_status vxuTensorTranspose(vx_context context,
+                             vx_tensor input,
+                             vx_tensor output,
+                             vx_size dimension1,
+                             vx_size dimension2);
+
+// Runs `vxTensorConvertDepthNode` at once.
+VX_API_ENTRY
+vx_status vxuTensorConvertDepth(vx_context context,
+                                vx_tensor input,
+                                vx_enum policy,
+                                vx_scalar norm,
+                                vx_scalar offset,
+                                vx_tensor output);
+
+// Runs `vxTensorMatrixMultiplyNode` at once.
+VX_API_ENTRY
+vx_status vxuTensorMatrixMultiply(vx_context context,
+                                  vx_tensor input1,
+                                  vx_tensor input2,
+                                  vx_tensor input3,
+                                  const vx_tensor_matrix_multiply_params_t *matrix_multiply_params,
+                                  vx_tensor output);
 
 #ifdef __cplusplus
 }

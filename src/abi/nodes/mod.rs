@@ -1,7 +1,15 @@
 //! The node constructors of `vx_nodes.h`, by subject. Arguments are validated when the graph is verified.
 
+mod color;
+mod control;
 mod filter;
+mod pointwise;
 mod statistics;
+mod tensor;
 
+pub use color::*;
+pub use control::*;
 pub use filter::*;
+pub use pointwise::*;
 pub use statistics::*;
+pub use tensor::*;

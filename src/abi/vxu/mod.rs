@@ -1,7 +1,15 @@
 //! The immediate functions of `vxu.h`, by subject.
 
+mod color;
+mod control;
 mod filter;
+mod pointwise;
 mod statistics;
+mod tensor;
 
+pub use color::*;
+pub use control::*;
 pub use filter::*;
+pub use pointwise::*;
 pub use statistics::*;
+pub use tensor::*;

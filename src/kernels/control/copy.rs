@@ -26,6 +26,6 @@ fn settle_like(program: &mut Program, from: OperandId, to: OperandId) -> Result<
         "it is {have}; it must be {wanted}"
     );
     program.operands[to].desc = settled;
-    let mut items = program.operands[from].items.clone().zip(program.operands[to].items.clone());
+    let mut items = program.operands[from].items.clone().into_iter().zip(program.operands[to].items.clone());
     items.try_for_each(|(from, to)| settle_like(program, from, to))
 }
