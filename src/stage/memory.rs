@@ -53,7 +53,9 @@ impl Layout {
             let columns = if plane.format == Format::U1 { plane.row_bytes() } else { plane.width as usize };
             let spare_bits = (plane.width as usize * plane.format.bits()).wrapping_neg() % 8;
             let grid = Self::grid(element, &[columns, plane.height as usize]);
-            return Self { last_byte: u8::MAX >> spare_bits, row_alignment: ALIGNMENT, ..grid };
+            // Clients index a mapped remap table by its width, whatever stride they are told.
+            let row_alignment = if matches!(desc, Desc::Remap(_)) { 1 } else { ALIGNMENT };
+            return Self { last_byte: u8::MAX >> spare_bits, row_alignment, ..grid };
         }
         match desc {
             Desc::Scalar(d) => Self::grid(d.item.size, &[]),
