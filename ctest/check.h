@@ -31,6 +31,29 @@
     (strstr(captured_log()->text, part) ? (void)0                                                            \
                                         : FAIL("the log lacks \"%s\":\n%s", part, captured_log()->text))
 
+/* Checks that a call, or the creation of an object, fails with `status` and logs `part`. Needs capture_log.
+ */
+#define CHECK_REFUSED(call, status, part)                                                                    \
+    do {                                                                                                     \
+        clear_log();                                                                                         \
+        CHECK_STATUS(call, status);                                                                          \
+        CHECK_LOGGED(part);                                                                                  \
+    } while (0)
+#define CHECK_NOT_CREATED(object, status, part)                                                              \
+    CHECK_REFUSED(vxGetStatus((vx_reference)(object)), status, part)
+
+/* Checks an attribute of an integer type, which `query` reads from `object`. */
+#define CHECK_ATTRIBUTE(query, object, attribute, type, expected)                                            \
+    do {                                                                                                     \
+        type value_;                                                                                         \
+        CHECK_OK(query(object, attribute, &value_, sizeof value_));                                          \
+        CHECK_EQ(value_, expected);                                                                          \
+    } while (0)
+
+#define CHECK_SAME_BYTES(actual, expected, size) CHECK(memcmp(actual, expected, size) == 0)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
 typedef struct {
     int entries;
     vx_reference last_reference;
