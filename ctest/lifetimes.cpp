@@ -67,6 +67,27 @@ void nothing_outlives_its_owner() {
     });
 }
 
+void a_graph_takes_its_virtual_objects_and_delays_with_it() {
+    vx_context context = vxCreateContext();
+    check_memory_is_flat([&] {
+        vx_graph graph = vxCreateGraph(context);
+        vx_image input = vxCreateImage(context, 8, 8, VX_DF_IMAGE_U8);
+        vx_delay delay = vxCreateDelay(context, reference(input), 2);
+        vx_pyramid pyramid = vxCreateVirtualPyramid(graph, 2, VX_SCALE_PYRAMID_HALF, 16, 16, VX_DF_IMAGE_U8);
+        vx_image level = vxGetPyramidLevel(pyramid, 1),
+                 slot = reinterpret_cast<vx_image>(vxGetReferenceFromDelay(delay, 0));
+        vx_node first = vxNotNode(graph, input, level), second = vxNotNode(graph, level, slot);
+        CHECK_OK(vxRegisterAutoAging(graph, delay));
+        for (vx_reference object : {reference(input), reference(delay), reference(pyramid), reference(level),
+                                    reference(first), reference(second)})
+            CHECK_OK(vxReleaseReference(&object));
+        CHECK_OK(vxProcessGraph(graph));
+        CHECK_OK(vxReleaseGraph(&graph));
+        check_references(context, 0);
+    });
+    CHECK_OK(vxReleaseContext(&context));
+}
+
 void a_view_keeps_its_pixels_and_a_retained_context_its_objects() {
     vx_context context = vxCreateContext(), second = context;
     vx_pixel_value_t value{};
@@ -156,6 +177,7 @@ void threads_share_a_context_and_take_turns_in_its_log() {
 
 int main() {
     nothing_outlives_its_owner();
+    a_graph_takes_its_virtual_objects_and_delays_with_it();
     a_view_keeps_its_pixels_and_a_retained_context_its_objects();
     there_are_no_small_caps();
     each_thread_wraps_its_memory_in_a_context_of_its_own();

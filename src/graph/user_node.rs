@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::argument::{Argument, handles};
 use super::kernel::Body;
 use super::{Node, UserKernel, Validator};
-use crate::object::{Data, MetaFormat, Reference};
+use crate::object::{Data, MetaFormat, Reference, ValidRegion};
 use crate::stage::{Buffer, Desc, Direction};
 use crate::types::c::*;
 use crate::types::{Error, Rect, Result, bail, ensure};
@@ -22,7 +22,7 @@ pub(super) struct UserState {
     /// The local data, if the library provides it.
     local_buffer: Option<Buffer>,
     /// By parameter.
-    valid_regions: Vec<vx_kernel_image_valid_rectangle_f>,
+    valid_regions: Vec<Option<ValidRegion>>,
 }
 
 impl UserState {
@@ -174,12 +174,12 @@ impl Node {
         })
     }
 
-    /// Resets the valid region of each output, or sets it as the validator's callback says.
+    /// Resets the valid region of each output, or sets it as the validator said.
     fn mark_valid_regions(&self, arguments: &[Option<Argument>]) -> Result<()> {
         let params = self.kernel.params();
         for (index, output) in arguments.iter().enumerate().filter(|(index, _)| params[*index].is_written()) {
             let bounds = |image: &Data| image.desc().plane(0).map_or(Rect::default(), |plane| plane.bounds());
-            let Some(callback) = self.user.lock().valid_regions.get(index).copied().flatten() else {
+            let Some(rule) = self.user.lock().valid_regions.get(index).copied().flatten() else {
                 images(output).for_each(|image| image.written(bounds(image)));
                 continue;
             };
@@ -188,13 +188,28 @@ impl Node {
             let inputs: Vec<_> =
                 inputs.flat_map(|(argument, _)| images(argument)).map(|image| image.valid()).collect();
             let mut outputs: Vec<_> = images(output).map(|image| bounds(image)).collect();
-            let input_pointers: Vec<_> = inputs.iter().map(std::ptr::from_ref).collect();
-            let output_pointers: Vec<_> = outputs.iter_mut().map(std::ptr::from_mut).collect();
-            // SAFETY: the application provided the function for these arguments.
-            let status = unsafe {
-                callback(self.handle(), index as u32, input_pointers.as_ptr(), output_pointers.as_ptr())
-            };
-            check("the valid-region callback", status)?;
+            match rule {
+                ValidRegion::Callback(callback) => {
+                    let input_pointers: Vec<_> = inputs.iter().map(std::ptr::from_ref).collect();
+                    let output_pointers: Vec<_> = outputs.iter_mut().map(std::ptr::from_mut).collect();
+                    // SAFETY: the application provided the function for these arguments.
+                    let status = callback.map_or(0, |callback| unsafe {
+                        callback(
+                            self.handle(),
+                            index as u32,
+                            input_pointers.as_ptr(),
+                            output_pointers.as_ptr(),
+                        )
+                    });
+                    check("the valid-region callback", status)?;
+                }
+                ValidRegion::Delta(delta) => {
+                    for valid in &mut outputs {
+                        *valid =
+                            inputs.iter().fold(*valid, |common, input| common.intersect(input)).moved(&delta);
+                    }
+                }
+            }
             images(output)
                 .zip(outputs)
                 .for_each(|(image, valid)| image.written(bounds(image).intersect(&valid)));

@@ -113,9 +113,8 @@ impl Data {
     pub fn patch(&self, region: Region, usage: vx_accessor_e) -> Result<Patch> {
         self.check_accessible()?;
         let desc = self.desc();
-        let pattern = matches!(desc, Desc::Matrix(matrix) if matrix.pattern != VX_PATTERN_OTHER);
         ensure!(
-            usage == VX_READ_ONLY || (self.uniform.get().is_none() && !pattern),
+            usage == VX_READ_ONLY || !self.is_read_only(),
             VX_ERROR_INVALID_PARAMETERS,
             "usage is {usage:?}; uniform images and matrices made from a pattern allow only VX_READ_ONLY"
         );
@@ -224,13 +223,7 @@ impl Data {
         );
         let open = self.maps.shared.load(Relaxed);
         ensure!(open == 0, VX_FAILURE, "it or its views have {open} open maps; unmap them first");
-        let was_borrowed = self.storage.is_borrowed();
-        let previous = self.storage.swap(&self.desc(), bases)?;
-        if !was_borrowed {
-            // Plans may have taken the library's memory to stay in place.
-            self.edit(|_| {});
-        }
-        Ok(previous)
+        self.storage.swap(&self.desc(), bases)
     }
 }
 

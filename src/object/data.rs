@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use super::access::Maps;
 use super::{Context, Header, Reference, Storage, Window, register};
 use crate::stage::{Desc, Describes, ImageDesc, Layout, Memory, ScalarDesc};
-use crate::types::c::vx_pixel_value_t;
+use crate::types::c::{VX_PATTERN_OTHER, vx_pixel_value_t};
 use crate::types::{Format, ItemType, Rect, Result, ensure};
 
 /// A graph, as its virtual objects know it.
@@ -118,8 +118,7 @@ impl Data {
     }
 
     pub fn revision(&self) -> u64 {
-        let inherited = if let Storage::View { root, .. } = &self.storage { root.revision() } else { 0 };
-        self.revision.load(Relaxed) + inherited
+        self.revision.load(Relaxed)
     }
 
     /// Changes an attribute that does not affect the layout.
@@ -166,6 +165,12 @@ impl Data {
     /// Where a part is now. Memory of the library's is allocated by this call and then stays in place.
     pub fn memory(&self, part: usize) -> Result<Memory> {
         self.storage.memory(&self.desc(), part)
+    }
+
+    /// Whether this is a uniform image, a view of one, or a matrix made from a pattern.
+    pub fn is_read_only(&self) -> bool {
+        self.uniform.get().is_some()
+            || matches!(self.desc(), Desc::Matrix(matrix) if matrix.pattern != VX_PATTERN_OTHER)
     }
 
     /// Refuses the application a virtual object, except from inside its graph.

@@ -10,13 +10,20 @@ use crate::types::c::*;
 use crate::types::limits::MAX_TENSOR_RANK;
 use crate::types::{Format, ItemType};
 
+/// How the valid region of an output follows from those of the inputs.
+#[derive(Clone, Copy)]
+pub enum ValidRegion {
+    Callback(vx_kernel_image_valid_rectangle_f),
+    /// As in OpenVX 1.0: what is valid in all inputs, with its sides moved.
+    Delta(vx_delta_rectangle_t),
+}
+
 pub struct MetaFormat {
     header: Header,
     /// Of the kind of the output. Fields that the validator leaves open are not checked.
     pub desc: Mutex<Desc>,
-    pub valid_region: Mutex<vx_kernel_image_valid_rectangle_f>,
-    /// How OpenVX 1.0 kernels move the sides of the valid region.
-    pub valid_delta: Mutex<Option<vx_delta_rectangle_t>>,
+    /// Absent when the whole output is valid.
+    pub valid_region: Mutex<Option<ValidRegion>>,
     /// A tensor's sizes as they were last set, since its rank may be set after them.
     pub tensor_dims: Mutex<[usize; MAX_TENSOR_RANK]>,
 }
@@ -29,12 +36,13 @@ impl Reference for MetaFormat {
 
 impl MetaFormat {
     pub fn new(context: &Arc<Context>, desc: Desc) -> Arc<Self> {
+        let shape = TensorDesc::within(&desc).map_or(&[][..], TensorDesc::shape);
+        let tensor_dims = std::array::from_fn(|axis| shape.get(axis).copied().unwrap_or(0));
         register(context, VX_TYPE_META_FORMAT, |header| Self {
             header,
             desc: Mutex::new(desc),
             valid_region: Mutex::default(),
-            valid_delta: Mutex::default(),
-            tensor_dims: Mutex::default(),
+            tensor_dims: Mutex::new(tensor_dims),
         })
     }
 

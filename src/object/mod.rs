@@ -19,6 +19,6 @@ pub use arena::Handle;
 pub use context::{Attachment, Context, ImmediateMode, UserStruct};
 pub use data::{Data, Extent, Owner, Scope};
 pub use delay::Delay;
-pub use meta_format::MetaFormat;
+pub use meta_format::{MetaFormat, ValidRegion};
 pub use reference::{Failure, Header, Reference, downcast, register};
 pub use storage::{Storage, Window};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Data;
-use crate::stage::{Buffer, Desc, ImageDesc, Layout, Memory};
+use crate::stage::{Buffer, Desc, Layout, Memory};
 use crate::types::limits::MAX_TENSOR_RANK;
 use crate::types::{Format, MAX_PLANES, Rect, Result, bail, ensure};
 
@@ -78,6 +78,11 @@ impl Window {
         Self { part: self.part, ranges: std::array::from_fn(range) }
     }
 
+    fn rect(&self) -> Rect {
+        let [x, y, ..] = &self.ranges;
+        Rect { start_x: x.start as u32, start_y: y.start as u32, end_x: x.end as u32, end_y: y.end as u32 }
+    }
+
     fn start(&self) -> [usize; MAX_TENSOR_RANK] {
         self.ranges.each_ref().map(|range| range.start)
     }
@@ -127,18 +132,23 @@ impl Storage {
                 Ok(buffer.memory(&layout))
             }
             Self::Borrowed(parts) => Ok(parts.lock()[part]),
-            Self::View { root, windows } if root.is_formatless() => {
-                let format = root.described::<ImageDesc>().format;
-                let [x, y, ..] = &windows[0].ranges;
-                let [start_x, start_y, end_x, end_y] =
-                    [x.start, y.start, x.end, y.end].map(|side| side as u32);
-                let window = Window::of_rect(format, part, Rect { start_x, start_y, end_x, end_y })?;
+            Self::View { root, windows } if root.scope.is_some() => {
+                let window = match root.desc() {
+                    Desc::Image(image) if root.is_formatless() => {
+                        Window::of_rect(image.format, part, windows[0].rect())?
+                    }
+                    _ => windows[part].clone(),
+                };
+                // A verification may have settled the root anew, and not this view.
+                let (own, outer) = (Layout::of(desc, part), Layout::of(&root.desc(), window.part));
+                let fits = |axis: usize| window.ranges[axis].start + own.dims[axis] <= outer.dims[axis];
                 ensure!(
-                    matches!(desc, Desc::Image(image) if image.format == format),
+                    own.element == outer.element && (0..MAX_TENSOR_RANK).all(fits),
                     VX_ERROR_INVALID_FORMAT,
-                    "it is {desc}, but it is a region of an image that is now {format:?}"
+                    "it is {desc}, which is not a part of {}",
+                    root.desc()
                 );
-                Ok(root.memory(part)?.at(&window.start()))
+                Ok(root.memory(window.part)?.at(&window.start()))
             }
             Self::View { root, windows } => Ok(root.memory(windows[part].part)?.at(&windows[part].start())),
             Self::Items(_) => unreachable!("a container has no parts"),

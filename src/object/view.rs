@@ -10,7 +10,7 @@ use crate::types::c::*;
 use crate::types::{Format, MAX_PLANES, Rect, Result, bail, ensure};
 
 impl Data {
-    /// A rectangle of an image.
+    /// A rectangle of an image. The sides of a virtual image must have been given.
     pub fn region(self: &Arc<Self>, rect: Rect) -> Result<Arc<Self>> {
         let Desc::Image(image) = self.declared() else { unreachable!("only images have regions") };
         image.check_rect(rect)?;

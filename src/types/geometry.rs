@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::c::vx_rectangle_t;
+use super::c::{vx_delta_rectangle_t, vx_rectangle_t};
 
 /// The start is inside the rectangle and the end is outside.
 pub type Rect = vx_rectangle_t;
@@ -35,6 +35,16 @@ impl Rect {
         let end_x = other.end_x.min(self.end_x).max(start_x);
         let end_y = other.end_y.min(self.end_y).max(start_y);
         Self { start_x, start_y, end_x, end_y }
+    }
+
+    /// Moves each side by its own distance.
+    pub fn moved(&self, delta: &vx_delta_rectangle_t) -> Self {
+        Self {
+            start_x: self.start_x.saturating_add_signed(delta.delta_start_x),
+            start_y: self.start_y.saturating_add_signed(delta.delta_start_y),
+            end_x: self.end_x.saturating_add_signed(delta.delta_end_x),
+            end_y: self.end_y.saturating_add_signed(delta.delta_end_y),
+        }
     }
 
     /// Applies a function to all four coordinates.

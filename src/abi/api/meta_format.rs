@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use super::query::query_desc;
 use crate::abi::boundary::*;
-use crate::object::{Context, MetaFormat, Reference};
+use crate::object::{Context, MetaFormat, Reference, ValidRegion};
 use crate::stage::{Desc, ImageDesc, MatrixDesc, TensorDesc};
 use crate::types::c::*;
 use crate::types::limits::MAX_TENSOR_RANK;
@@ -22,9 +22,10 @@ pub unsafe extern "C" fn vxSetMetaFormatAttribute(
     let value = unsafe { Incoming::new(ptr, size) };
     status(meta, |meta| {
         if attribute == VX_VALID_RECT_CALLBACK.raw() {
-            *meta.valid_region.lock() = value.get()?;
+            let callback: vx_kernel_image_valid_rectangle_f = value.get()?;
+            *meta.valid_region.lock() = callback.and(Some(ValidRegion::Callback(callback)));
         } else if attribute == VX_META_FORMAT_ATTRIBUTE_DELTA_RECTANGLE {
-            *meta.valid_delta.lock() = Some(value.get()?);
+            *meta.valid_region.lock() = Some(ValidRegion::Delta(value.get()?));
         } else {
             let mut desc = meta.desc.lock();
             check_kind(&desc, attribute)?;
@@ -66,7 +67,11 @@ pub unsafe extern "C" fn vxQueryMetaFormatAttribute(
     let out = unsafe { Outgoing::new(ptr, size) };
     status(meta, |meta| {
         if attribute == VX_VALID_RECT_CALLBACK.raw() {
-            return out.put(*meta.valid_region.lock());
+            return out.put(if let Some(ValidRegion::Callback(callback)) = *meta.valid_region.lock() {
+                callback
+            } else {
+                None
+            });
         }
         let desc = *meta.desc.lock();
         check_kind(&desc, attribute)?;

@@ -230,11 +230,10 @@ impl<'a> Surveyor<'a> {
                 "{header} is virtual, and can be used only by the nodes of its own graph"
             );
         }
-        let is_uniform = data.root().uniform.get().is_some();
         ensure!(
-            !(usage.writes && is_uniform),
+            !(usage.writes && data.is_read_only()),
             VX_ERROR_INVALID_PARAMETERS,
-            "{header} is uniform and cannot be written"
+            "{header} is uniform or made from a pattern, and cannot be written"
         );
 
         let items = (0..data.items().len())

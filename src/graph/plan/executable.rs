@@ -6,7 +6,6 @@ use super::*;
 use crate::cpu::{Crew, Detours, run_task};
 use crate::graph::Node;
 use crate::graph::compile::{Cast, Survey};
-use crate::object::Storage;
 use crate::stage::{Buffer, Desc, View};
 use crate::types::c::VX_SUCCESS;
 use crate::types::{MAX_PLANES, Result};
@@ -50,7 +49,7 @@ impl Executable {
     pub fn new(plan: Plan, cast: Cast) -> Result<Self> {
         for (_, binding) in plan.shape.slots.iter().zip(&cast.bindings).filter(|(slot, _)| slot.is_visible) {
             let root = binding.current().root();
-            if matches!(root.storage, Storage::Owned(_)) && root.desc().is_complete() {
+            if !root.storage.is_borrowed() && root.desc().is_complete() {
                 (0..root.desc().parts()).try_for_each(|part| root.memory(part).map(drop))?;
             }
         }

@@ -60,12 +60,11 @@ fn merge(have: Desc, want: Desc) -> Settled<Desc> {
             capacity: size(a.capacity, b.capacity.max(a.capacity))?,
         }),
         (Lut(a), Lut(b)) => Lut(LutDesc { item: item(a.item, b.item)?, count: size(a.count, b.count)? }),
-        (Matrix(a), Matrix(b)) => Matrix(MatrixDesc {
-            item: item(a.item, b.item)?,
-            columns: size(a.columns, b.columns)?,
-            rows: size(a.rows, b.rows)?,
-            ..a
-        }),
+        (Matrix(a), Matrix(b)) => {
+            let fresh =
+                MatrixDesc::new(item(a.item, b.item)?, size(a.columns, b.columns)?, size(a.rows, b.rows)?);
+            Matrix(if have.is_complete() { a } else { fresh })
+        }
         (Convolution(a), Convolution(b)) => Convolution(ConvolutionDesc {
             columns: size(a.columns, b.columns)?,
             rows: size(a.rows, b.rows)?,
