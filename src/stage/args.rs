@@ -138,6 +138,13 @@ impl<'a> Outputs<'a> {
         self.items(index)[0] = value;
     }
 
+    /// Sets a scalar from [`Node::output_count`].
+    pub fn set_count(&self, index: usize, count: usize) {
+        let bytes = self.items::<u8>(index);
+        let count = if bytes.len() == size_of::<u32>() { count.min(u32::MAX as usize) } else { count };
+        bytes.copy_from_slice(&count.to_le_bytes()[..bytes.len()]);
+    }
+
     pub fn array<T: Pod>(&self, index: usize) -> ArrayMut<'a, T> {
         let view = self.take(index);
         // SAFETY: the promise of `new`, and the output is taken once. The header and the items do not overlap.

@@ -177,6 +177,12 @@ impl Node<'_> {
         self.output(index, ScalarDesc { item: ItemType::of(item) })
     }
 
+    /// A scalar for [`Outputs::set_count`]: a `vx_size`, or a `vx_uint32` as before OpenVX 1.1.
+    pub fn output_count(&mut self, index: usize) -> Result<Operand<ScalarDesc>> {
+        let is_narrow = self.get::<ScalarDesc>(index)?.item == VX_TYPE_UINT32;
+        self.output_scalar(index, if is_narrow { VX_TYPE_UINT32 } else { VX_TYPE_SIZE })
+    }
+
     /// Data that passes between the node's own stages. An image between fused stages is only ever a few rows.
     pub fn temporary<D: Describes>(&mut self, desc: D) -> Operand<D> {
         self.program.operands.push(OperandInfo { desc: desc.into(), items: Vec::new() });

@@ -32,6 +32,10 @@ pub struct Param {
 }
 
 impl Param {
+    /// The commonest signature.
+    pub const IMAGE_TO_IMAGE: &[Self] =
+        &[Self::input("input", vx_type_e::VX_TYPE_IMAGE), Self::output("output", vx_type_e::VX_TYPE_IMAGE)];
+
     const fn new(name: &'static str, direction: Direction, kind: vx_type_e) -> Self {
         Self { name, direction, kind: kind as vx_enum, required: true }
     }

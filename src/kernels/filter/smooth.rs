@@ -2,19 +2,17 @@
 
 use crate::kernels::prelude::*;
 
-const PARAMS: &[Param] = &[Param::input("input", VX_TYPE_IMAGE), Param::output("output", VX_TYPE_IMAGE)];
-
 pub static BOX: Kernel = Kernel {
     name: "org.khronos.openvx.box_3x3",
     id: VX_KERNEL_BOX_3x3 as vx_enum,
-    params: PARAMS,
+    params: Param::IMAGE_TO_IMAGE,
     expand: |node| expand(node, Box3x3),
 };
 
 pub static GAUSSIAN: Kernel = Kernel {
     name: "org.khronos.openvx.gaussian_3x3",
     id: VX_KERNEL_GAUSSIAN_3x3 as vx_enum,
-    params: PARAMS,
+    params: Param::IMAGE_TO_IMAGE,
     expand: |node| expand(node, Gaussian3x3),
 };
 
@@ -54,7 +52,7 @@ impl RowStage for Box3x3 {
             |[a, b, c]| {
                 interleave::<S>(unrolled(
                     #[inline(always)]
-                    |i| mul_high(simd, a[i] + b[i] + c[i], NINTH),
+                    |i| mul_high(simd, a[i] + (b[i] + c[i]), NINTH),
                 ))
             },
         );

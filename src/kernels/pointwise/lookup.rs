@@ -32,6 +32,9 @@ pub struct Lookup {
 }
 
 impl Lookup {
+    /// For a table of bytes that the kernel makes itself.
+    pub const BYTES: Self = Self { depth: Depth::Unsigned8, bytes: [0; 256] };
+
     /// Checks the table, which is the node's parameter 1.
     pub fn new(node: &Node, depth: Depth) -> Result<(Self, Operand<LutDesc>)> {
         let table = node.get::<LutDesc>(1)?;

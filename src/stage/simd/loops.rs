@@ -63,7 +63,8 @@ pub fn neighbours<S: Simd, A: Pixel, const N: usize>(simd: S, row: &[A], x: usiz
 }
 
 /// Computes output 0 from `N`×`N` windows of input 0 in two steps: `across` condenses each row of a window, and
-/// `down` combines the results. Two output rows are made at once, so that they share the rows between them.
+/// `down` combines the results. Two output rows are made at once, so that they share the rows between them. The
+/// second sees its window upside down, so `down` must be symmetric; what it does with its last rows is shared too.
 #[inline(always)]
 pub fn stencil<S: Simd, const N: usize, A: Pixel, Row: Copy, Out: Pixel>(
     simd: S,
@@ -86,7 +87,7 @@ pub fn stencil<S: Simd, const N: usize, A: Pixel, Row: Copy, Out: Pixel>(
             Out::store(upper, x, down(window));
             if let Some(lower) = &mut lower {
                 let last = across(neighbours(simd, below, x));
-                Out::store(lower, x, down(unrolled(|i| if i + 1 < N { window[i + 1] } else { last })));
+                Out::store(lower, x, down(unrolled(|i| if i == 0 { last } else { window[N - i] })));
             }
         }
     }

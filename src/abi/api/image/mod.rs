@@ -5,6 +5,9 @@ pub(in crate::abi) mod patch;
 
 use std::ffi::c_void;
 
+pub use handle::*;
+pub use patch::*;
+
 use super::data::{real, virtual_in};
 use super::query::query;
 use crate::abi::boundary::{self, *};

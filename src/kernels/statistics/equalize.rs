@@ -1,0 +1,34 @@
+//! Histogram equalization: a histogram that becomes a table, and a lookup in it.
+
+use super::histogram::{Histogram, Summary};
+use crate::kernels::pointwise::lookup::Lookup;
+use crate::kernels::prelude::*;
+use crate::types::ItemType;
+
+pub static EQUALIZE_HISTOGRAM: Kernel = Kernel {
+    name: "org.khronos.openvx.equalize_histogram",
+    id: VX_KERNEL_EQUALIZE_HISTOGRAM as vx_enum,
+    params: Param::IMAGE_TO_IMAGE,
+    expand,
+};
+
+fn expand(node: &mut Node) -> Result<()> {
+    let input = node.image(0, &[U8])?;
+    let output = node.output_like(1, &input, &[U8])?;
+    let table = node.temporary(LutDesc { item: ItemType::of(VX_TYPE_UINT8), count: 256 });
+    node.rows(Histogram::new(Summary::Table(equalizer)), &[input.point()], &[table.value]);
+    node.rows(Lookup::BYTES, &[input.point(), table.whole()], &[output.value]);
+    Ok(())
+}
+
+/// An image of one value stays as it is.
+fn equalizer(counts: &[u64; 256]) -> [u8; 256] {
+    let darkest = counts.iter().copied().find(|&count| count > 0).unwrap_or(0);
+    let (spread, mut at_most) = (counts.iter().sum::<u64>() - darkest, 0);
+    std::array::from_fn(|value| {
+        at_most += counts[value];
+        (at_most.saturating_sub(darkest) * 255 + spread / 2)
+            .checked_div(spread)
+            .map_or(value as u8, |level| level as u8)
+    })
+}

@@ -1,0 +1,9 @@
+//! Tests of whole graphs, through the C interface.
+//!
+//! Each file of `kernels` describes some kernels with plain per-pixel references. `random` builds graphs of them.
+#![allow(clippy::undocumented_unsafe_blocks, reason = "every block is a call into the C interface")]
+
+mod harness;
+mod kernels;
+mod plans;
+mod random;
