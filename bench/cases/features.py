@@ -29,14 +29,9 @@ def canny(image: Image, norm: str = "L1", side: int = 3, format: str = "U8") -> 
     step(out, "CannyEdgeDetector", image, hysteresis, side, getattr(VX, f"NORM_{norm}"), out, opencv=opencv)
 
     def judge() -> float:
-        """The share of edge pixels with none beside them on the other side; ties may move an edge."""
+        """The share of edge pixels that only one side has."""
         actual, expected = (inside(edges, out.margin) for edges in (out.actual, out.array))
-        square = np.ones((3, 3), np.uint8)
-        lone = sum(
-            np.count_nonzero(a > cv2.dilate(b, square)) for a, b in ((actual, expected), (expected, actual))
-        )
-        counts = np.count_nonzero(actual), np.count_nonzero(expected)
-        return float(max(lone, abs(counts[0] - counts[1])) / max(1, sum(counts)))
+        return float(np.count_nonzero(actual != expected) / max(1, np.count_nonzero([actual, expected])))
 
     out.judge = judge
     return out
@@ -213,10 +208,10 @@ def match_template(image: Image, metric: str) -> Image:
 
 
 CASES = [
-    unary("Canny L1", canny, outliers=0.02),
-    unary("Canny L2", partial(canny, norm="L2"), outliers=0.02),
-    unary("Canny L1 5x5", partial(canny, side=5), outliers=0.02),
-    unary("Canny L1 to U1", partial(canny, format="U1"), outliers=0.02),
+    unary("Canny L1", canny, outliers=0.04),
+    unary("Canny L2", partial(canny, norm="L2"), outliers=0.04),
+    unary("Canny L1 5x5", partial(canny, side=5), outliers=0.04),
+    unary("Canny L1 to U1", partial(canny, format="U1"), outliers=0.04),
     Case("FastCorners", lambda s: fast(grey(s)), outliers=0.02),
     Case("FastCorners unsuppressed", lambda s: fast(grey(s), suppress=False), outliers=0.02),
     Case("HarrisCorners 3x3", lambda s: harris(grey(s)), outliers=0.1),

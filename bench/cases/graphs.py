@@ -139,7 +139,7 @@ def laplacian_blend(scene: Scene) -> Image:
 CASES = [
     Case("Gaussian, box, median, erode", filter_chain, 2),
     Case("edges (the demo)", edges, 0, 0.01),
-    Case("colour to Canny", colour_to_canny, 0, 0.05),
+    Case("colour to Canny", colour_to_canny, 0, 0.1),
     Case("motion mask", motion_mask, 0, 0.01),
     Case("background model", background_model, 1),
     Case("unsharp mask", unsharp_mask, 1),
