@@ -3,8 +3,8 @@
 use super::combine::combine;
 use super::decode::decode;
 use super::encode::encode;
-use super::extract::{channel, doubled, extract, halved, split_pairs};
-use super::packing::{load_half, load_of_two};
+use super::extract::{channel, chroma_planes, doubled, extract, halved};
+use super::packing::{load_half, load_of_two, subsample};
 use super::regrade::{primaries, regrade};
 use crate::kernels::prelude::*;
 
@@ -54,8 +54,9 @@ fn resample(node: &mut Node, input: Image, output: Image) -> Result<()> {
     match (input.format, output.format) {
         (Yuyv | Uyvy, _) => {
             extract(node, input, 0, output.plane(0))?;
-            let stage = HalveChroma { place: usize::from(input.format == Yuyv) };
-            split_pairs(node, output, |node, pairs| node.rows(stage, &[halved(input)], &[pairs.value]));
+            let stage =
+                HalveChroma { place: usize::from(input.format == Yuyv), is_planar: output.format == Iyuv };
+            node.rows(stage, &[halved(input)], &chroma_planes(output));
         }
         (_, Yuv4) => {
             extract(node, input, 0, output.plane(0))?;
@@ -75,6 +76,7 @@ fn resample(node: &mut Node, input: Image, output: Image) -> Result<()> {
 struct HalveChroma {
     /// Which of a pixel's two bytes is chroma.
     place: usize,
+    is_planar: bool,
 }
 
 impl RowStage for HalveChroma {
@@ -84,14 +86,16 @@ impl RowStage for HalveChroma {
 
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
-        let (source, mut sink, place) = (tile.source::<u8>(0), tile.sink::<u8>(0), self.place);
-        for y in tile.rows() {
-            let (upper, lower, out) = (source.row(2 * y), source.row(2 * y + 1), sink.row(y));
-            for x in blocks(out.len(), S::u8s::LEN) {
+        let Self { place, is_planar } = *self;
+        subsample::<S>(
+            tile,
+            is_planar,
+            #[inline(always)]
+            |[upper, lower], x| {
                 let (a, b) = (load_of_two(simd, upper, x, place), load_of_two(simd, lower, x, place));
-                store(out, x, (a & b) + ((a ^ b) >> 1));
-            }
-        }
+                (a & b) + ((a ^ b) >> 1)
+            },
+        );
     }
 }
 

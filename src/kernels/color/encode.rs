@@ -1,8 +1,8 @@
 //! RGB to YUV. Luma and chroma are separate stages, so that a plane that nobody reads is not computed.
 
-use super::extract::{halved, split_pairs};
+use super::extract::{chroma_planes, halved};
 use super::matrix::{Mix, centred, encoding};
-use super::packing::load_rgb;
+use super::packing::{load_rgb, subsample};
 use crate::kernels::prelude::*;
 
 pub fn encode(node: &mut Node, rgb: Image, yuv: Image) {
@@ -12,8 +12,8 @@ pub fn encode(node: &mut Node, rgb: Image, yuv: Image) {
         node.rows(MixChannels { mix, channels }, &[rgb.point()], &[yuv.plane(plane).value]);
     }
     if yuv.format != Yuv4 {
-        let stage = MixChroma { mixes: [mixes[1], mixes[2]], channels };
-        split_pairs(node, yuv, |node, pairs| node.rows(stage, &[halved(rgb)], &[pairs.value]));
+        let stage = MixChroma { mixes: [mixes[1], mixes[2]], channels, is_planar: yuv.format == Iyuv };
+        node.rows(stage, &[halved(rgb)], &chroma_planes(yuv));
     }
 }
 
@@ -50,6 +50,7 @@ impl RowStage for MixChannels {
 struct MixChroma {
     mixes: [Mix; 2],
     channels: usize,
+    is_planar: bool,
 }
 
 impl RowStage for MixChroma {
@@ -59,11 +60,12 @@ impl RowStage for MixChroma {
 
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
-        let Self { mixes: [u, v], channels } = *self;
-        let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
-        for y in tile.rows() {
-            let (upper, lower, out) = (source.row(2 * y), source.row(2 * y + 1), sink.row(y));
-            for x in blocks(out.len(), S::u8s::LEN) {
+        let Self { mixes: [u, v], channels, is_planar } = *self;
+        subsample::<S>(
+            tile,
+            is_planar,
+            #[inline(always)]
+            |[upper, lower], x| {
                 let (upper, lower) = (load_rgb(simd, upper, x, channels), load_rgb(simd, lower, x, channels));
                 // 64 times the sum of four is the mean with 8 fractional bits; flipping the top bit centres it.
                 let mean = unrolled(
@@ -73,8 +75,8 @@ impl RowStage for MixChroma {
                             ^ i16::MIN
                     },
                 );
-                store(out, x, interleave_clamped(simd, [u.apply(simd, mean), v.apply(simd, mean)]));
-            }
-        }
+                interleave_clamped(simd, [u.apply(simd, mean), v.apply(simd, mean)])
+            },
+        );
     }
 }

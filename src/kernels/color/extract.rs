@@ -56,16 +56,9 @@ pub fn channel(node: &mut Node, image: Image, index: usize) -> Result<Image> {
     extract(node, image, index, channel).map(|()| channel)
 }
 
-/// Lets `write` produce the chroma of an NV12 or IYUV image as one plane of U, V pairs.
-pub fn split_pairs(node: &mut Node, image: Image, write: impl FnOnce(&mut Node, Image)) {
-    if image.format == Nv12 {
-        return write(node, image.plane(1));
-    }
-    let pairs = node.temporary(image.plane(1).with_format(U16));
-    write(node, pairs);
-    for place in 0..2 {
-        node.rows(Extract { period: 2, place }, &[pairs.point()], &[image.plane(1 + place).value]);
-    }
+/// The planes after the first.
+pub fn chroma_planes(image: Image) -> Vec<Value> {
+    (1..image.format.planes()).map(|plane| image.plane(plane).value).collect()
 }
 
 /// As the input of a plane of half its size.

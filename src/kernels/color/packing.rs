@@ -60,6 +60,29 @@ pub fn load_half<S: Simd>(simd: S, row: &[u8], x: usize) -> S::u8s {
     vector
 }
 
+/// Computes the chroma of an NV12 or IYUV image, whose planes are the tile's outputs. `pairs` makes the U, V pairs
+/// of a block of pixels from the two rows of input 0 that share them.
+#[inline(always)]
+pub fn subsample<S: Simd>(tile: &Tile, is_planar: bool, pairs: impl Fn([&[u8]; 2], usize) -> S::u8s) {
+    let (source, mut first, mut second) =
+        (tile.source(0), tile.sink::<u8>(0), is_planar.then(|| tile.sink::<u8>(1)));
+    let half = S::u8s::LEN / 2;
+    for y in tile.rows() {
+        let rows = [source.row(2 * y), source.row(2 * y + 1)];
+        let (first, mut second) = (first.row(y), second.as_mut().map(|sink| sink.row(y)));
+        for x in blocks(first.len() * if is_planar { 2 } else { 1 }, S::u8s::LEN) {
+            let pairs = pairs(rows, x);
+            if let Some(second) = &mut second {
+                let (u, v) = pairs.deinterleave(pairs);
+                first[x / 2..][..half].copy_from_slice(&u.as_slice()[..half]);
+                second[x / 2..][..half].copy_from_slice(&v.as_slice()[..half]);
+            } else {
+                store(first, x, pairs);
+            }
+        }
+    }
+}
+
 #[inline(always)]
 pub fn load2<S: Simd>(simd: S, row: &[u8], x: usize) -> [S::u8s; 2] {
     let [a, b] = load_vectors(simd, row, x);

@@ -134,12 +134,12 @@ impl Operator {
 
     /// A loop for each operation, since the work of one vector is too little to hide the choice between them.
     #[inline(always)]
-    fn zip<S: Simd, V: SimdInt<S, ByteVector = S::u8s>>(self, simd: S, saturate: bool, line: Line) {
+    fn zip<S: Simd, V: SimdInt<S, ByteVector = S::u8s>>(self, simd: S, saturate: bool, lines: Lines) {
         macro_rules! loops {
             ($($operator:ident)+) => {
                 match self {$(
                     Self::$operator => {
-                        line.zip(simd, #[inline(always)] |a: V, b| Self::$operator.apply(saturate, a, b))
+                        lines.zip(simd, #[inline(always)] |a: V, b| Self::$operator.apply(saturate, a, b))
                     }
                 )+}
             };
@@ -153,19 +153,19 @@ impl Arithmetic for Binary {
         5 * self.depths.output.size() as u32
     }
 
-    fn line<S: Simd>(&self, simd: S, line: Line) {
+    fn compute<S: Simd>(&self, simd: S, lines: Lines) {
         let Self { operator, depths } = *self;
         simd.vectorize(
             #[inline(always)]
             || {
                 if depths.are_all(Depth::Unsigned8) {
-                    operator.zip::<S, S::u8s>(simd, depths.saturate, line);
+                    operator.zip::<S, S::u8s>(simd, depths.saturate, lines);
                 } else if depths.are_all(Depth::Signed16) {
-                    operator.zip::<S, S::i16s>(simd, depths.saturate, line);
+                    operator.zip::<S, S::i16s>(simd, depths.saturate, lines);
                 } else {
                     depths.zip(
                         simd,
-                        line,
+                        lines,
                         #[inline(always)]
                         |a, b| operator.apply(depths.saturate, a, b),
                     );

@@ -1,7 +1,9 @@
 //! Arithmetic on two lines of numbers, which is the same for the rows of images and for tensors.
 
+use std::ops::Range;
+
 use crate::kernels::prelude::*;
-use crate::types::{Format, Result};
+use crate::types::Format;
 
 /// The type of the numbers in a line.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -81,31 +83,52 @@ impl Depths {
         self.inputs == [depth; 2] && self.output == depth
     }
 
-    /// Computes a line in 16 bits, whatever its types. The branches on them go the same way for every block.
+    /// Computes lines in 16 bits, whatever their types. The branches on those go the same way for every block.
     #[inline(always)]
-    pub fn zip<S: Simd>(self, simd: S, line: Line, f: impl Fn(S::i16s, S::i16s) -> S::i16s) {
-        let Line { inputs: [a, b], output } = line;
-        for x in blocks(output.len() / self.output.size(), S::u8s::LEN) {
-            let (a, b) = (self.inputs[0].load(simd, a, x), self.inputs[1].load(simd, b, x));
-            self.output.store::<S>(output, x, self.saturate, [f(a[0], b[0]), f(a[1], b[1])]);
+    pub fn zip<S: Simd>(self, simd: S, mut lines: Lines, f: impl Fn(S::i16s, S::i16s) -> S::i16s) {
+        for index in lines.indices() {
+            let ([a, b], output) = lines.get(index);
+            for x in blocks(output.len() / self.output.size(), S::u8s::LEN) {
+                let (a, b) = (self.inputs[0].load(simd, a, x), self.inputs[1].load(simd, b, x));
+                self.output.store::<S>(output, x, self.saturate, [f(a[0], b[0]), f(a[1], b[1])]);
+            }
         }
     }
 }
 
-/// At least 64 numbers of each operand, as bytes.
-pub struct Line<'a> {
-    pub inputs: [&'a [u8]; 2],
-    pub output: &'a mut [u8],
+/// Two inputs and an output, as bytes. A line has at least 64 numbers.
+pub enum Lines<'a> {
+    One([&'a [u8]; 2], &'a mut [u8]),
+    Rows([Source<'a, u8>; 2], Sink<'a, u8>),
 }
 
-impl Line<'_> {
-    /// Computes a line whose three operands have one type, that of the lanes of `V`.
+impl Lines<'_> {
     #[inline(always)]
-    pub fn zip<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(self, simd: S, f: impl Fn(V, V) -> V) {
-        let Self { inputs: [a, b], output } = self;
-        let (a, b) = (&a[..output.len()], &b[..output.len()]);
-        for x in blocks(output.len(), S::u8s::LEN) {
-            store(output, x, f(V::from_bytes(load(simd, a, x)), V::from_bytes(load(simd, b, x))).to_bytes());
+    fn indices(&self) -> Range<i32> {
+        if let Self::Rows(_, sink) = self { sink.rows() } else { 0..1 }
+    }
+
+    #[inline(always)]
+    fn get(&mut self, index: i32) -> ([&[u8]; 2], &mut [u8]) {
+        match self {
+            Self::One(inputs, output) => (*inputs, output),
+            Self::Rows([a, b], sink) => ([a.row(index), b.row(index)], sink.row(index)),
+        }
+    }
+
+    /// Computes lines whose three operands have one type, that of the lanes of `V`.
+    #[inline(always)]
+    pub fn zip<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(mut self, simd: S, f: impl Fn(V, V) -> V) {
+        for index in self.indices() {
+            let ([a, b], output) = self.get(index);
+            let (a, b) = (&a[..output.len()], &b[..output.len()]);
+            for x in blocks(output.len(), S::u8s::LEN) {
+                store(
+                    output,
+                    x,
+                    f(V::from_bytes(load(simd, a, x)), V::from_bytes(load(simd, b, x))).to_bytes(),
+                );
+            }
         }
     }
 }
@@ -121,7 +144,7 @@ pub trait Arithmetic: Clone + Send + Sync + 'static {
     }
 
     /// This is not inlined, so that images and tensors share its code; it must enter [`Simd::vectorize`] itself.
-    fn line<S: Simd>(&self, simd: S, line: Line);
+    fn compute<S: Simd>(&self, simd: S, lines: Lines);
 }
 
 /// The stage that applies an operation to the rows of two images.
@@ -139,10 +162,7 @@ impl<A: Arithmetic> RowStage for Pixelwise<A> {
 
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
-        let (a, b, mut sink) = (tile.source(0), tile.source(1), tile.sink(0));
-        for y in tile.rows() {
-            self.0.line(simd, Line { inputs: [a.row(y), b.row(y)], output: sink.row(y) });
-        }
+        self.0.compute(simd, Lines::Rows([tile.source(0), tile.source(1)], tile.sink(0)));
     }
 }
 

@@ -67,7 +67,15 @@ impl Lookup {
 }
 
 fn look_up_words<S: Simd>(simd: S, table: &[i16], line: &[i16], out: &mut [i16]) {
-    let table = &table[..table.len().min(1 << 16)];
+    if let Some(table) = table.first_chunk::<{ 1 << 16 }>() {
+        // No number is beyond this table, so nothing is left to do but load and store.
+        let entry = |number: i16| table[(i32::from(number) + 0x8000) as usize];
+        for x in blocks(out.len(), 16) {
+            let (line, out) = (&line[x..][..16], &mut out[x..][..16]);
+            (0..16).for_each(|i| out[i] = entry(line[i]));
+        }
+        return;
+    }
     let (zero, last) = (table.len() / 2, table.len().checked_sub(1).expect("a table has entries"));
     let (lowest, highest) = (-(zero as i32) as i16, (last - zero) as i16);
     simd.vectorize(

@@ -75,9 +75,9 @@ impl Multiply {
     }
 
     #[inline(always)]
-    fn bytes<S: Simd>(&self, simd: S, line: Line, scale: impl Fn(S::u16s) -> S::u16s) {
+    fn bytes<S: Simd>(&self, simd: S, lines: Lines, scale: impl Fn(S::u16s) -> S::u16s) {
         let top = if self.depths.saturate { 255 } else { u16::MAX };
-        line.zip(
+        lines.zip(
             simd,
             #[inline(always)]
             |a, b| {
@@ -88,11 +88,11 @@ impl Multiply {
     }
 
     #[inline(always)]
-    fn words<S: Simd>(&self, simd: S, line: Line, scale: impl Fn(S::i32s) -> S::i32s) {
+    fn words<S: Simd>(&self, simd: S, lines: Lines, scale: impl Fn(S::i32s) -> S::i32s) {
         let saturate = self.depths.saturate;
         self.depths.zip(
             simd,
-            line,
+            lines,
             #[inline(always)]
             |a, b| {
                 let even: S::i16s = (a.bitcast::<S::u32s>() & 0xffff).bitcast();
@@ -149,20 +149,20 @@ impl Arithmetic for Multiply {
         Ok(())
     }
 
-    fn line<S: Simd>(&self, simd: S, line: Line) {
+    fn compute<S: Simd>(&self, simd: S, lines: Lines) {
         let multiply = *self;
         simd.vectorize(
             #[inline(always)]
             || match multiply.scaling {
                 Scaling::BytesShift(shift) => multiply.bytes(
                     simd,
-                    line,
+                    lines,
                     #[inline(always)]
                     |product| product >> shift,
                 ),
                 Scaling::BytesBy255 { bias, factor, shift } => multiply.bytes(
                     simd,
-                    line,
+                    lines,
                     #[inline(always)]
                     |product| mul_high(simd, product + bias, factor) >> shift,
                 ),
@@ -175,14 +175,14 @@ impl Arithmetic for Multiply {
                     };
                     multiply.words(
                         simd,
-                        line,
+                        lines,
                         #[inline(always)]
                         |product| (product + bias + (product >> probe & mask)) >> shift,
                     );
                 }
                 Scaling::Any(scale) => multiply.words(
                     simd,
-                    line,
+                    lines,
                     #[inline(always)]
                     |product| multiply.scale_exactly::<S>(product, scale),
                 ),

@@ -3,7 +3,7 @@
 use super::operands::*;
 use super::pieces::{Spread, for_each_line};
 use crate::kernels::pointwise::binary::{Binary, Operator};
-use crate::kernels::pointwise::line::{Arithmetic, Depths, Line, saturates};
+use crate::kernels::pointwise::line::{Arithmetic, Depths, Lines, saturates};
 use crate::kernels::pointwise::multiply::{Multiply, rounds};
 use crate::kernels::prelude::*;
 
@@ -90,7 +90,7 @@ impl<A: Arithmetic> Task for Elementwise<A> {
         let sources = [0, 1].map(|index| (&self.spreads[index], inputs.items(index)));
         let sink = (self.size, outputs.items(0));
         for_each_line(machine, self.arithmetic.cost(), sources, sink, |inputs, output| {
-            vectorized!(machine.level, |simd| self.arithmetic.line(simd, Line { inputs, output }));
+            vectorized!(machine.level, |simd| self.arithmetic.compute(simd, Lines::One(inputs, output)));
         });
         Ok(())
     }

@@ -46,6 +46,9 @@ pub fn transposed(node: &mut Node, matrix: Tensor) -> Tensor {
     output
 }
 
+/// How much of each input row a thread takes at a time: enough for the prefetcher to follow.
+const BAND_BYTES: usize = 256;
+
 /// Turns `[outer][rows][between][columns]` into `[outer][columns][between][rows]`.
 #[derive(Clone, Copy)]
 struct Transpose {
@@ -142,7 +145,7 @@ impl Transpose {
 impl Task for Transpose {
     fn run(&mut self, inputs: Inputs, outputs: &Outputs, machine: &Machine) -> Result<()> {
         let (input, output) = (inputs.items::<u8>(0), outputs.items::<u8>(0));
-        let (width, pitch) = (ALIGNMENT.div_ceil(self.cell).max(16), self.between * self.rows * self.cell);
+        let (width, pitch) = (BAND_BYTES.div_ceil(self.cell).max(16), self.between * self.rows * self.cell);
         let (cell, volume) = (self.cell, self.columns * pitch);
         let bands = input.chunks(volume).zip(output.chunks_mut(volume)).flat_map(|(from, to)| {
             to.chunks_mut(width * pitch).enumerate().map(move |(band, to)| (&from[band * width * cell..], to))
