@@ -10,7 +10,7 @@
 pub mod api;
 mod boundary;
 mod call;
-mod compatibility;
+pub mod compatibility;
 pub mod inspect;
 pub mod nodes;
 pub mod vxu;

@@ -7,3 +7,4 @@ mod harness;
 mod kernels;
 mod plans;
 mod random;
+mod refusals;

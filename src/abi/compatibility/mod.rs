@@ -1,7 +1,7 @@
 //! The functions and attributes of OpenVX 1.0 and 1.1 that `vx_compatibility.h` keeps, as adapters to today's.
 
 mod access;
-mod accumulate;
+pub mod accumulate;
 pub(super) mod image;
 pub(super) mod threshold;
 mod values;

@@ -11,7 +11,7 @@ pub use openvx::stage::Border;
 pub use openvx::types::Format::{self, *};
 pub use openvx::types::c::*;
 pub use picture::Picture;
-pub use scene::{Scene, check_graph};
+pub use scene::{Image, Scene, check_graph};
 pub use session::*;
 
 pub type Recipe = fn(&mut Scene);

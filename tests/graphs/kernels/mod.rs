@@ -1,8 +1,13 @@
 //! Recipes that add one kernel to a scene, with what the specification says it computes.
 
+mod color;
+mod control;
 mod filter;
+mod pointwise;
 mod statistics;
+mod tensor;
 
 use crate::harness::Recipe;
 
-pub const SUBJECTS: &[&[Recipe]] = &[filter::RECIPES, statistics::RECIPES];
+pub const SUBJECTS: &[&[Recipe]] =
+    &[color::RECIPES, control::RECIPES, filter::RECIPES, pointwise::RECIPES, statistics::RECIPES];
