@@ -7,7 +7,7 @@ use super::ImageDesc;
 use crate::types::c::*;
 use crate::types::{Rect, Result, parse_enum};
 
-/// What a window sees outside the image.
+/// What a window sees outside the image. A defined border also begins where the valid region ends.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Border {
     /// Computed as [`Border::Replicate`], but left out of the valid region.
@@ -82,9 +82,8 @@ impl Footprint {
     /// The pixels of the output that depend only on valid pixels of the input.
     pub fn valid(&self, valid: Rect, input: &ImageDesc, border: Border, output: &ImageDesc) -> Rect {
         let axis = |start: u32, end: u32, reach: u32, from: u32, to: u32| {
-            let defined = border != Border::Undefined;
-            let start = if start == 0 && defined { 0 } else { start + reach };
-            let end = if end == from && defined { end } else { end.saturating_sub(reach) };
+            let reach = if border == Border::Undefined { reach } else { 0 };
+            let (start, end) = (start + reach, end.saturating_sub(reach));
             match self {
                 Self::Window(_) => (start, end),
                 Self::Scale { .. } => {

@@ -15,6 +15,8 @@ pub struct Rows {
     pub stride: isize,
     /// Row `y` is at `base + (y & mask) * stride`.
     pub mask: i32,
+    /// The rows from `top` up to `height` are inside the image.
+    pub top: i32,
     pub height: i32,
     /// Bytes in each row.
     pub len: usize,
@@ -28,8 +30,15 @@ unsafe impl Send for Rows {}
 unsafe impl Sync for Rows {}
 
 impl Rows {
-    pub const NONE: Self =
-        Self { base: std::ptr::null_mut(), stride: 0, mask: 0, height: 0, len: 0, outside: std::ptr::null() };
+    pub const NONE: Self = Self {
+        base: std::ptr::null_mut(),
+        stride: 0,
+        mask: 0,
+        top: 0,
+        height: 0,
+        len: 0,
+        outside: std::ptr::null(),
+    };
 
     pub fn whole(memory: Memory, layout: &Layout) -> Self {
         let (height, len) = (layout.dims[1] as i32, layout.dims[0] * layout.element);
@@ -37,6 +46,7 @@ impl Rows {
             base: memory.base,
             stride: memory.strides[1],
             mask: -1,
+            top: 0,
             height,
             len,
             outside: std::ptr::null(),
@@ -77,7 +87,7 @@ impl<'a, T: Pod> Source<'a, T> {
     #[inline(always)]
     pub fn row(&self, y: i32) -> &'a [T] {
         let rows = &self.rows;
-        let inside = y.max(0).min(rows.height - 1);
+        let inside = y.max(rows.top).min(rows.height - 1);
         let start = if inside == y || rows.outside.is_null() { rows.at(inside) } else { rows.outside };
         // SAFETY: the promise of `new`; the row is one of the plane's.
         unsafe { std::slice::from_raw_parts(start.cast(), rows.len / size_of::<T>()) }

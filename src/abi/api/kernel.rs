@@ -39,8 +39,8 @@ pub unsafe extern "C" fn vxRegisterKernelLibrary(
     publish: vx_publish_kernels_f,
     unpublish: vx_unpublish_kernels_f,
 ) -> vx_status {
-    // SAFETY: the contract of the entry point.
     status(context, |context| {
+        // SAFETY: the contract of the entry point.
         Catalog::of(&context).register(unsafe { text("module", module)? }, publish, unpublish)
     })
 }

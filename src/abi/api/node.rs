@@ -102,8 +102,8 @@ pub unsafe extern "C" fn vxSetNodeTarget(
     target_enum: vx_enum,
     target_string: *const vx_char,
 ) -> vx_status {
-    // SAFETY: the contract of the entry point.
     status(node, |node| {
+        // SAFETY: the contract of the entry point.
         check_target(target_enum, unsafe { target_name(target_enum, target_string)? })
             .map(|()| node.retarget())
     })

@@ -21,7 +21,8 @@ const BLOCK: u32 = 64;
 
 /// Whether stages cannot work on a plane's rows as they are.
 fn needs_padding(plane: &ImageDesc) -> bool {
-    plane.width < BLOCK || plane.format == Format::U1 && (plane.width < 8 * BLOCK || plane.width % 8 != 0)
+    plane.width < BLOCK
+        || plane.format == Format::U1 && (plane.width < 8 * BLOCK || !plane.width.is_multiple_of(8))
 }
 
 impl Group {

@@ -5,6 +5,7 @@
 //! two stages never leaves the cache.
 
 mod build;
+mod frame;
 mod ring;
 mod run;
 

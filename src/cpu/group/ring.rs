@@ -56,6 +56,7 @@ impl Ring {
             base,
             stride: self.stride as isize,
             mask: self.rows - 1,
+            top: 0,
             height: plane.height as i32,
             len: plane.format.bytes((left + self.width + self.reach + SLACK) as usize),
             outside: match self.constant() {
@@ -105,7 +106,7 @@ impl Ring {
 }
 
 #[inline(always)]
-fn fill(bytes: &mut [u8], pixel: &[u8]) {
+pub fn fill(bytes: &mut [u8], pixel: &[u8]) {
     match (bytes, pixel) {
         // The usual borders are a pixel or two, for which a call to `memset` costs more than the row's kernel.
         ([a], &[value]) => *a = value,

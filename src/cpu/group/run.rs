@@ -2,6 +2,7 @@
 
 use parking_lot::Mutex;
 
+use super::frame::{Frames, framed_rows};
 use super::*;
 use crate::cpu::shares::Shares;
 use crate::stage::*;
@@ -20,6 +21,9 @@ struct Worker {
     progress: Vec<Progress>,
     /// The sources and then the sinks of every pass, in order.
     rows: Vec<Rows>,
+    /// By operation: see [`framed_rows`].
+    framed: Vec<Range<i32>>,
+    frames: Frames,
 }
 
 impl Group {
@@ -27,6 +31,8 @@ impl Group {
         let fork = |op: &Op| if let Body::Rows(stage) = &op.body { Some(stage.fork()) } else { None };
         let worker = |_| Worker {
             stages: self.ops.iter().map(fork).collect(),
+            framed: vec![0..0; self.ops.len()],
+            frames: Frames::default(),
             progress: vec![Progress::default(); self.passes.len()],
             rows: Vec::with_capacity(
                 self.passes.iter().map(|pass| pass.sources.len() + pass.sinks.len()).sum(),
@@ -112,6 +118,9 @@ impl Group {
     ) {
         self.bind(&mut worker.rows, views, scratch);
         worker.progress.fill(Progress::default());
+        for (framed, op) in worker.framed.iter_mut().zip(&self.ops) {
+            *framed = framed_rows(&op.ports, views);
+        }
         for lane in &self.lanes {
             // SAFETY: the scratch memory is this worker's, and holds the group's rings.
             lane.ring.iter().for_each(|ring| unsafe { ring.prepare(&lane.plane, scratch) });
@@ -129,12 +138,24 @@ impl Group {
                 // SAFETY: a pass that writes to whole images delivers, so these rows are its alone. Its rings have
                 // room for the rows, and are other lanes than its sources.
                 unsafe {
-                    match pass.op.and_then(|op| Some((&self.ops[op].ports, worker.stages[op].as_mut()?))) {
-                        Some((ports, stage)) => {
-                            stage.rows(
-                                machine.level,
-                                &Tile::new(Inputs::new(views, ports), due.clone(), sources, sinks),
-                            );
+                    match pass.op.and_then(|op| Some((op, worker.stages[op].as_mut()?))) {
+                        Some((op, stage)) => {
+                            let (ports, framed) = (&self.ops[op].ports, &worker.framed[op]);
+                            let inputs = Inputs::new(views, ports);
+                            let mut make = |rows: Range<i32>, sources: &[Rows]| {
+                                if !rows.is_empty() {
+                                    stage.rows(machine.level, &Tile::new(inputs, rows, sources, sinks));
+                                }
+                            };
+                            let [start, end] =
+                                [framed.start, framed.end].map(|y| y.clamp(due.start, due.end));
+                            make(due.start..start, sources);
+                            if start < end {
+                                worker.frames.around(ports, views, &(start..end), sources, |sources| {
+                                    make(start..end, sources)
+                                });
+                            }
+                            make(end..due.end, sources);
                         }
                         None => self.copy_rows(pass, &sources[0], &sinks[0], due.clone(), views),
                     }

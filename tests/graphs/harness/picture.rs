@@ -80,16 +80,13 @@ impl Picture {
         let picture = Self::of_pixels(self.width, self.height, format, |x, y| {
             f(&|dx, dy| self.at_or(x + dx, y + dy, border))
         });
-        let defined = border != Border::Undefined;
-        let start = |start, reach| if start == 0 && defined { 0 } else { start + reach };
-        let end =
-            |end: u32, reach, side| if end == side && defined { end } else { end.saturating_sub(reach) };
+        let (rx, ry) = if border == Border::Undefined { (rx, ry) } else { (0, 0) };
         let valid = self.valid.map(|valid| {
             self.bounds().intersect(&vx_rectangle_t {
-                start_x: start(valid.start_x, rx),
-                start_y: start(valid.start_y, ry),
-                end_x: end(valid.end_x, rx, self.width),
-                end_y: end(valid.end_y, ry, self.height),
+                start_x: valid.start_x + rx,
+                start_y: valid.start_y + ry,
+                end_x: valid.end_x.saturating_sub(rx),
+                end_y: valid.end_y.saturating_sub(ry),
             })
         });
         Self { valid, ..picture }
@@ -108,9 +105,17 @@ impl Picture {
         self.planes[0][y as usize * self.width as usize + x as usize]
     }
 
-    /// A pixel that may be outside. The library computes an undefined border as a replicated one.
+    /// A pixel that may be outside. A defined border lies around the valid region. The library computes an
+    /// undefined one as a replicated border around the whole image.
     pub fn at_or(&self, x: i32, y: i32, border: Border) -> i64 {
-        let inside = (x.clamp(0, self.width as i32 - 1), y.clamp(0, self.height as i32 - 1));
+        let area = self
+            .valid
+            .filter(|valid| border != Border::Undefined && !valid.is_empty())
+            .unwrap_or(self.bounds());
+        let inside = (
+            x.clamp(area.start_x as i32, area.end_x as i32 - 1),
+            y.clamp(area.start_y as i32, area.end_y as i32 - 1),
+        );
         match (border, self.format) {
             (Border::Constant(value), U1) if inside != (x, y) => i64::from(value != 0),
             (Border::Constant(value), _) if inside != (x, y) => i64::from(value),
@@ -193,7 +198,22 @@ impl Picture {
         Self { valid: Some(valid), ..picture }
     }
 
-    /// Says where `actual` first differs from this picture by more than `distance` allows.
+    /// This picture, with the pixels of `other` outside its valid region.
+    pub fn framed_by(&self, other: &Picture) -> Self {
+        let Some(valid) = self.valid.filter(|_| self.planes[0].len() == (self.width * self.height) as usize)
+        else {
+            return self.clone();
+        };
+        let inside = |x: i32, y: i32| {
+            valid.columns().contains(&(x as usize)) && (valid.start_y..valid.end_y).contains(&(y as u32))
+        };
+        let picture = Self::of_samples(self.width, self.height, self.format, |plane, x, y| {
+            if plane > 0 || inside(x, y) { self } else { other }.sample(plane, x, y)
+        });
+        Self { valid: self.valid, ..picture }
+    }
+
+    /// Says where `actual` first differs from this picture by more than is `allowed`.
     pub fn mismatch(&self, actual: &Picture, allowed: &dyn Fn(i64, i64) -> bool) -> Option<String> {
         let same_region = |a: vx_rectangle_t, b: vx_rectangle_t| a == b || a.is_empty() && b.is_empty();
         if self.valid.zip(actual.valid).is_some_and(|(expected, actual)| !same_region(expected, actual)) {

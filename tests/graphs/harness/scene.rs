@@ -238,15 +238,17 @@ impl Scene<'_> {
             node
         });
         if self.graph.is_none() {
-            self.run(graph);
+            self.run(graph, border != Border::Undefined);
         }
     }
 
-    fn run(&mut self, graph: vx_graph) {
+    /// Around a defined border's valid region, the references say nothing.
+    fn run(&mut self, graph: vx_graph, only_valid_pixels: bool) {
         ok(vxProcessGraph(graph));
         let plan = || inspect::plan(graph).unwrap_or_default();
         for (handle, expected, allowed) in std::mem::take(&mut self.unchecked) {
             let picture = Rc::new(expected.download_like(handle));
+            let expected = if only_valid_pixels { Rc::new(expected.framed_by(&picture)) } else { expected };
             if let Some(mismatch) = expected.mismatch(&picture, &allowed) {
                 panic!(
                     "in a {}x{} {:?} output, {mismatch}\n{}",
@@ -317,7 +319,7 @@ fn play(
         scene.images.clear();
         scene.size = scene.some_size();
         script(&mut scene);
-        scene.graph.inspect(|&graph| scene.run(graph));
+        scene.graph.inspect(|&graph| scene.run(graph, false));
     }
     assert!(scene.backings.iter().all(Backing::is_intact), "memory outside an image was written");
 }
