@@ -88,6 +88,22 @@ void a_graph_takes_its_virtual_objects_and_delays_with_it() {
     CHECK_OK(vxReleaseContext(&context));
 }
 
+void a_graph_releases_the_nodes_that_the_application_has_not() {
+    vx_context context = vxCreateContext();
+    vx_graph graph = vxCreateGraph(context);
+    vx_image input = vxCreateImage(context, 4, 4, VX_DF_IMAGE_U8);
+    vx_node nodes[2];
+    for (vx_node &node : nodes) {
+        vx_image output = vxCreateImage(context, 4, 4, VX_DF_IMAGE_U8);
+        node = vxNotNode(graph, input, output);
+        CHECK_OK(vxReleaseImage(&output));
+    }
+    CHECK_OK(vxReleaseNode(&nodes[0]));
+    CHECK_OK(vxReleaseGraph(&graph));
+    check_references(context, 1);
+    CHECK_OK(vxReleaseContext(&context));
+}
+
 void a_view_keeps_its_pixels_and_a_retained_context_its_objects() {
     vx_context context = vxCreateContext(), second = context;
     vx_pixel_value_t value{};
@@ -178,6 +194,7 @@ void threads_share_a_context_and_take_turns_in_its_log() {
 int main() {
     nothing_outlives_its_owner();
     a_graph_takes_its_virtual_objects_and_delays_with_it();
+    a_graph_releases_the_nodes_that_the_application_has_not();
     a_view_keeps_its_pixels_and_a_retained_context_its_objects();
     there_are_no_small_caps();
     each_thread_wraps_its_memory_in_a_context_of_its_own();

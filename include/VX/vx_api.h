@@ -189,7 +189,8 @@ VX_API_ENTRY vx_status vxUnmapDistribution(vx_distribution distribution, vx_map_
 // Creates an empty graph.
 VX_API_ENTRY vx_graph vxCreateGraph(vx_context context);
 
-// Releases a graph and sets the handle to NULL. The last release waits for scheduled runs.
+// Releases a graph and sets the handle to NULL. The last release waits for scheduled runs, and releases the
+// nodes that the application has not.
 VX_API_ENTRY vx_status vxReleaseGraph(vx_graph *graph);
 
 // Checks a graph and compiles it. On failure, the log names the node, the parameter and the cause.

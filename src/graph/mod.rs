@@ -96,9 +96,12 @@ impl Reference for Graph {
         &self.header
     }
 
-    /// The application may free its buffers once the release returns, so scheduled runs finish first.
+    /// The application may free its buffers once the release returns, so scheduled runs finish first. Nodes that it
+    /// still holds are released with their graph.
     fn released(self: Arc<Self>) {
         self.queue.drain();
+        let nodes = self.state.lock().nodes.clone();
+        nodes.iter().for_each(|node| node.header().handle.release());
     }
 }
 

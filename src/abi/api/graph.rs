@@ -14,7 +14,8 @@ pub extern "C" fn vxCreateGraph(context: vx_context) -> vx_graph {
     create(context, |context| Ok(Graph::new(&context)))
 }
 
-/// Releases a graph and sets the handle to NULL. The last release waits for scheduled runs.
+/// Releases a graph and sets the handle to NULL. The last release waits for scheduled runs, and releases the
+/// nodes that the application has not.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vxReleaseGraph(graph: *mut vx_graph) -> vx_status {
     // SAFETY: the contract of the entry point.
