@@ -48,18 +48,25 @@ impl Shares {
         }
     }
 
-    /// The worker's next step. Each step goes to exactly one worker.
-    pub fn next(&self, worker: usize) -> Option<u32> {
+    /// The steps that fall to a worker. Each step goes to exactly one.
+    pub fn steps(&self, worker: usize) -> impl Iterator<Item = u32> {
+        std::iter::from_fn(move || self.take(worker)).flatten()
+    }
+
+    /// An atomic update waits for all pending stores, which costs a streaming stage a tenth of a step. So a worker
+    /// takes a quarter of what it has left.
+    fn take(&self, worker: usize) -> Option<Range<u32>> {
         let own = &self.0[worker];
-        if let Some(steps) = own.shrink(|steps| steps.start + 1..steps.end) {
-            return Some(steps.start);
+        let quarter = |steps: &Range<u32>| steps.start + (steps.end - steps.start).div_ceil(4);
+        if let Some(steps) = own.shrink(|steps| quarter(&steps)..steps.end) {
+            return Some(steps.start..quarter(&steps));
         }
         let middle = |steps: &Range<u32>| steps.start.midpoint(steps.end);
         loop {
             let longest = self.0.iter().max_by_key(|share| share.left())?;
             if let Some(steps) = longest.shrink(|steps| steps.start..middle(&steps)) {
                 own.0.store(pack(middle(&steps) + 1..steps.end), Relaxed);
-                return Some(middle(&steps));
+                return Some(middle(&steps)..middle(&steps) + 1);
             }
             if self.0.iter().all(|share| share.left() == 0) {
                 return None;
@@ -79,8 +86,7 @@ mod tests {
             shares.deal(steps);
             let shares = &shares;
             let mut taken: Vec<u32> = std::thread::scope(|scope| {
-                let take_all =
-                    |worker| scope.spawn(move || std::iter::from_fn(|| shares.next(worker)).collect());
+                let take_all = |worker| scope.spawn(move || shares.steps(worker).collect());
                 let threads: Vec<std::thread::ScopedJoinHandle<Vec<u32>>> =
                     (0..present).map(take_all).collect();
                 threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()

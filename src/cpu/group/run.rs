@@ -70,7 +70,7 @@ impl Group {
         shares.deal(self.steps);
         let views = &*views;
         (machine.broadcast)(self.workers, &|index| {
-            let steps = std::iter::from_fn(|| shares.next(index));
+            let steps = shares.steps(index);
             // SAFETY: the caller's promise. Each worker has its own scratch, and each step goes to one worker.
             unsafe { self.work(&mut workers[index].lock(), steps, views, scratch[index].base(), machine) };
         });
@@ -175,6 +175,12 @@ impl Group {
         let lane = &self.lanes[pass.sinks[0].expect("a copy has a sink")];
         let last_byte =
             if lane.ring.is_some() { u8::MAX } else { views[lane.value.index()].layout.last_byte };
+        // Adjacent rows go in one piece, for which the processor need not read the lines that it overwrites.
+        let are_adjacent = |rows: &Rows| rows.mask == -1 && rows.stride == to.len as isize;
+        if are_adjacent(from) && are_adjacent(to) && last_byte == u8::MAX {
+            // SAFETY: both lanes have these rows, with nothing between them.
+            return unsafe { from.at(rows.start).copy_to(to.at(rows.start), rows.len() * to.len) };
+        }
         for y in rows {
             // SAFETY: both lanes have this row, and the source's is at least as long.
             unsafe { copy_row(from.at(y), to.at(y), to.len, last_byte) };
