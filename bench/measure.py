@@ -10,8 +10,8 @@ from statistics import median
 
 import numpy as np
 
-from .native import Array, Loop
-from .scene import Case, Data, Settings
+from .native import Array, Loop, helpers
+from .scene import Case, Data, Settings, allocate
 from .vx import Unavailable
 from .worker import Worker
 
@@ -101,11 +101,14 @@ def copy_bandwidth(settings: Settings) -> float:
     processors = os.sched_getaffinity(0)
     share = settings.width * settings.height // len(processors)
     times = 2**28 // share + 1
+    copies = ctypes.CDLL(None).memcpy, helpers().copy_vectors
 
     def bytes_a_second(processor: int) -> float:
         os.sched_setaffinity(0, {processor})
-        loop = Loop([(ctypes.CDLL(None).memcpy, [np.ones(share, np.uint8), np.ones(share, np.uint8), share])])
-        return 2 * share * times / median(loop.seconds(times) for _ in range(15))
+        target, source = (allocate([share], np.uint8) for _ in range(2))
+        source.fill(1)  # Pages never written would all be the kernel's one page of zeros.
+        loops = (Loop([(copy, [target, source, share])]) for copy in copies)
+        return 2 * share * times / min(median(loop.seconds(times) for _ in range(9)) for loop in loops)
 
     with ThreadPoolExecutor(len(processors)) as pool:
         return sum(pool.map(bytes_a_second, processors))

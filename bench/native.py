@@ -35,13 +35,15 @@ class _Call(ctypes.Structure):
 
 
 @cache
-def _repeat() -> Any:
+def helpers() -> ctypes.CDLL:
+    """repeat.c, built for this processor."""
     with tempfile.TemporaryDirectory() as folder:
         source, library = Path(__file__).with_name("repeat.c"), f"{folder}/repeat.so"
-        subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-o", library], check=True)
-        function = ctypes.CDLL(library).repeat
-    function.restype = ctypes.c_double
-    return function
+        options = ["-O2", "-march=native", "-fno-builtin", "-shared", "-fPIC"]
+        subprocess.run(["cc", *options, source, "-o", library], check=True)
+        loaded = ctypes.CDLL(library)
+    loaded.repeat.restype = ctypes.c_double
+    return loaded
 
 
 class Loop:
@@ -49,7 +51,7 @@ class Loop:
 
     def __init__(self, calls: Sequence[tuple[Any, Sequence[Argument]]]) -> None:
         self.status = ctypes.c_int32()
-        self._repeat = _repeat()
+        self._repeat = helpers().repeat
         self._arguments = calls  # Keeps the arrays alive.
         self._calls = (_Call * len(calls))()
         for call, (function, arguments) in zip(self._calls, calls, strict=True):

@@ -31,3 +31,10 @@ double repeat(const call *calls, int count, long times, int32_t *status) {
     clock_gettime(CLOCK_MONOTONIC, &end);
     return (end.tv_sec - start.tv_sec) + (end.tv_nsec - start.tv_nsec) * 1e-9;
 }
+
+/* A copy by vector loads and stores, which within the caches can be twice as fast as memcpy. */
+int32_t copy_vectors(void *target, const void *source, uint64_t bytes) {
+    typedef uint8_t vector __attribute__((vector_size(64)));
+    for (uint64_t i = 0; i < bytes / sizeof(vector); i++) ((vector *)target)[i] = ((const vector *)source)[i];
+    return 0;
+}

@@ -16,8 +16,8 @@ def line(name: str, *columns: str) -> str:
 def heading(settings: Settings, sides: Sequence[str], bandwidth: float | None) -> str:
     if bandwidth is None:
         return f"\n{settings}\n" + line("Results", *sides)
-    title = f"\n{settings}; memcpy moves {bandwidth / 1e9:.0f} GB/s\n"
-    return title + line("Median microseconds (*: the result differs)", *sides, "speed-up", "of memcpy")
+    title = f"\n{settings}; a copy moves {bandwidth / 1e9:.0f} GB/s\n"
+    return title + line("Median microseconds (*: the result differs)", *sides, "speed-up", "of a copy")
 
 
 def cell_text(cell: Cell) -> str:

@@ -75,17 +75,22 @@ class Step:
     border: int | None
 
 
+def allocate(shape: Sequence[int], dtype: DTypeLike, *, unaligned: bool = False) -> Array:
+    """Zeros that start on a cache line, or one element past it."""
+    item = np.dtype(dtype).itemsize
+    size = int(np.prod(shape)) * item
+    memory = np.zeros(size + 2 * ALIGNMENT, np.uint8)
+    start = -memory.ctypes.data % ALIGNMENT + (item if unaligned else 0)
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
 class Scene:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.steps: list[Step] = []
 
     def allocate(self, shape: Sequence[int], dtype: DTypeLike) -> Array:
-        item = np.dtype(dtype).itemsize
-        size = int(np.prod(shape)) * item
-        memory = np.zeros(size + 2 * ALIGNMENT, np.uint8)
-        start = -memory.ctypes.data % ALIGNMENT + (item if self.settings.unaligned else 0)
-        return memory[start : start + size].view(dtype).reshape(shape)
+        return allocate(shape, dtype, unaligned=self.settings.unaligned)
 
     def shortcut(self, count: int, opencv: Call) -> None:
         """OpenCV has a quicker way to the result of the last `count` steps than one by one."""

@@ -31,7 +31,7 @@ def canny(image: Image, norm: str = "L1", side: int = 3, format: str = "U8") -> 
     def judge() -> float:
         """The share of edge pixels that only one side has."""
         actual, expected = (inside(edges, out.margin) for edges in (out.actual, out.array))
-        return float(np.count_nonzero(actual != expected) / max(1, np.count_nonzero([actual, expected])))
+        return int(np.count_nonzero(actual != expected)) / max(1, int(np.count_nonzero([actual, expected])))
 
     out.judge = judge
     return out
