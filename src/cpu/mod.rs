@@ -9,5 +9,6 @@ mod tuning;
 
 pub use detour::{Detours, Exposure};
 pub use group::{Crew, Group, Placement};
+pub use pool::Lease;
 pub use task::{CopyBytes, run_task};
 pub use tuning::Tuning;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::cpu::Tuning;
+use crate::cpu::{Lease, Tuning};
 use crate::object::{Attachment, Context};
 use crate::types::c::*;
 use crate::types::{Result, bail};
@@ -14,6 +14,7 @@ use crate::types::{Result, bail};
 pub struct Settings {
     /// Applies to the plans that are compiled from now on.
     pub tuning: Mutex<Tuning>,
+    _workers: Lease,
 }
 
 impl Attachment for Settings {
