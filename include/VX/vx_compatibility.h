@@ -261,6 +261,18 @@ vx_status vxCommitImagePatch(vx_image image,
                              const vx_imagepatch_addressing_t *addr,
                              const void *ptr);
 
+// As `vxAddUserKernel`, with validators that are called once for each input and once for each output.
+VX_API_ENTRY
+vx_kernel vxAddKernel(vx_context context,
+                      const vx_char *name,
+                      vx_enum enumeration,
+                      vx_kernel_f func_ptr,
+                      vx_uint32 numParams,
+                      vx_kernel_input_validate_f input,
+                      vx_kernel_output_validate_f output,
+                      vx_kernel_initialize_f init,
+                      vx_kernel_deinitialize_f deinit);
+
 // Creates a threshold from images of one channel of `data_type` to U8 images.
 VX_API_ENTRY vx_threshold vxCreateThreshold(vx_context context, vx_enum thresh_type, vx_enum data_type);
 

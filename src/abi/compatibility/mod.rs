@@ -3,5 +3,6 @@
 mod access;
 pub mod accumulate;
 pub(super) mod image;
+mod kernel;
 pub(super) mod threshold;
 mod values;
