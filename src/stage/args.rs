@@ -65,6 +65,10 @@ impl<'a> Inputs<'a> {
         &self.views[self.reads[index].value.index()]
     }
 
+    pub(super) fn reads(&self) -> &'a [Read] {
+        self.reads
+    }
+
     pub fn valid(&self, index: usize) -> Rect {
         self.views[self.reads[index].value.index()].valid
     }

@@ -53,8 +53,10 @@ impl Layout {
             let columns = if plane.format == Format::U1 { plane.row_bytes() } else { plane.width as usize };
             let spare_bits = (plane.width as usize * plane.format.bits()).wrapping_neg() % 8;
             let grid = Self::grid(element, &[columns, plane.height as usize]);
-            // Clients index a mapped remap table by its width, whatever stride they are told.
-            let row_alignment = if matches!(desc, Desc::Remap(_)) { 1 } else { ALIGNMENT };
+            // Clients index a mapped remap table by its width, whatever stride they are told. Rows of bits are so
+            // short that they gain more from being joined than from being aligned.
+            let is_dense = matches!(desc, Desc::Remap(_)) || plane.format == Format::U1;
+            let row_alignment = if is_dense { 1 } else { ALIGNMENT };
             return Self { last_byte: u8::MAX >> spare_bits, row_alignment, ..grid };
         }
         match desc {

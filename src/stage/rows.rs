@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::args::Taken;
-use super::{Inputs, Layout, Memory};
+use super::{Footprint, Inputs, Layout, Memory, Read};
 
 /// The addresses of a plane's rows, in a whole image or in a ring of a few rows.
 #[derive(Debug, Clone, Copy)]
@@ -56,6 +56,18 @@ impl Rows {
     #[inline(always)]
     pub fn at(&self, y: i32) -> *mut u8 {
         self.base.wrapping_offset((y & self.mask) as isize * self.stride)
+    }
+
+    /// Whether each row starts where the one above it ends.
+    #[inline(always)]
+    pub fn are_adjacent(&self) -> bool {
+        self.mask == -1 && self.stride == self.len as isize
+    }
+
+    /// Some adjacent rows as one, which stands for every row.
+    #[inline(always)]
+    fn joined(self, rows: &Range<i32>) -> Self {
+        Self { base: self.at(rows.start), mask: 0, len: self.len * rows.len(), ..self }
     }
 
     #[inline(always)]
@@ -152,6 +164,8 @@ impl<'a, T: Pod> Sink<'a, T> {
 pub struct Tile<'a> {
     pub inputs: Inputs<'a>,
     range: Range<i32>,
+    /// Whether the rows of `range` are presented as one.
+    is_joined: bool,
     sources: &'a [Rows],
     sinks: &'a [Rows],
     taken: Taken,
@@ -162,18 +176,38 @@ impl<'a> Tile<'a> {
     /// For `'a`, `sources` are readable and not written to, and the rows of `sinks` in `range` are distinct,
     /// writable and not otherwise accessed. Entries for values that are not planes are [`Rows::NONE`].
     pub unsafe fn new(inputs: Inputs<'a>, range: Range<i32>, sources: &'a [Rows], sinks: &'a [Rows]) -> Self {
-        Self { inputs, range, sources, sinks, taken: Taken::default() }
+        Self { inputs, range, is_joined: false, sources, sinks, taken: Taken::default() }
+    }
+
+    /// For a stage that treats every place alike: the same tile as one long row, if it is point-wise and all its
+    /// rows are adjacent. That saves short rows their set-up and their tails. It takes over the outputs.
+    #[inline(always)]
+    pub fn joined(&self) -> Self {
+        let joins = |rows: &Rows| {
+            rows.base.is_null()
+                || rows.are_adjacent() && rows.top <= self.range.start && self.range.end <= rows.height
+        };
+        let is_point = |read: &Read| matches!(read.footprint, Footprint::POINT | Footprint::Whole);
+        let is_joined =
+            self.sinks.iter().chain(self.sources).all(joins) && self.inputs.reads().iter().all(is_point);
+        (0..self.sinks.len()).for_each(|index| self.taken.take(index));
+        Self { range: self.range.clone(), is_joined, taken: Taken::default(), ..*self }
+    }
+
+    #[inline(always)]
+    fn present(&self, rows: Rows) -> Rows {
+        if self.is_joined { rows.joined(&self.range) } else { rows }
     }
 
     #[inline(always)]
     pub fn rows(&self) -> Range<i32> {
-        self.range.clone()
+        self.range.start..if self.is_joined { self.range.start + 1 } else { self.range.end }
     }
 
     #[inline(always)]
     pub fn source<T: Pod>(&self, index: usize) -> Source<'a, T> {
         // SAFETY: the promise of `new`.
-        unsafe { Source::new(self.sources[index]) }
+        unsafe { Source::new(self.present(self.sources[index])) }
     }
 
     /// Each output can be taken once.
@@ -181,7 +215,7 @@ impl<'a> Tile<'a> {
     pub fn sink<T: Pod>(&self, index: usize) -> Sink<'a, T> {
         self.taken.take(index);
         // SAFETY: the promise of `new`, and the output is taken once.
-        unsafe { Sink::new(self.sinks[index], self.rows()) }
+        unsafe { Sink::new(self.present(self.sinks[index]), self.rows()) }
     }
 
     /// For a reduction: the valid part of each of the tile's rows of a point-wise input with one `T` in a pixel.

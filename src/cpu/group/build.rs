@@ -160,7 +160,12 @@ impl Group {
         let tallest = self.lanes.iter().map(|lane| lane.plane.height as usize).max().unwrap_or(1);
         // Several steps a worker leave something to even out.
         let balanced = if workers > 1 { tallest / (4 * workers) } else { tallest };
-        let strip = (tuning.strip_bytes / widest).max(4).min(balanced).max(2) & !1;
+        // Steps are short so that rows are still in cache for their next use. If they have none, long ones cost less.
+        let uses = self.passes.iter().flat_map(|pass| {
+            pass.sources.iter().flatten().map(|&(lane, _)| lane).chain(pass.sinks.iter().flatten().copied())
+        });
+        let stretch = if uses.count() == self.lanes.len() { 8 } else { 1 };
+        let strip = (stretch * tuning.strip_bytes / widest).max(4).min(balanced).max(2) & !1;
         self.steps = tallest.div_ceil(strip) as u32;
         self.workers = workers.min(self.steps as usize);
     }

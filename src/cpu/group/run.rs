@@ -176,8 +176,7 @@ impl Group {
         let last_byte =
             if lane.ring.is_some() { u8::MAX } else { views[lane.value.index()].layout.last_byte };
         // Adjacent rows go in one piece, for which the processor need not read the lines that it overwrites.
-        let are_adjacent = |rows: &Rows| rows.mask == -1 && rows.stride == to.len as isize;
-        if are_adjacent(from) && are_adjacent(to) && last_byte == u8::MAX {
+        if from.are_adjacent() && to.are_adjacent() && from.len == to.len && last_byte == u8::MAX {
             // SAFETY: both lanes have these rows, with nothing between them.
             return unsafe { from.at(rows.start).copy_to(to.at(rows.start), rows.len() * to.len) };
         }

@@ -25,6 +25,7 @@ pub fn blocks(len: usize, step: usize) -> impl Iterator<Item = usize> {
 /// Computes output 0 from input 0, block by block.
 #[inline(always)]
 pub fn map<S: Simd, A: Pixel, Out: Pixel>(simd: S, tile: &Tile, f: impl Fn(A::Block<S>) -> Out::Block<S>) {
+    let tile = tile.joined();
     let (source, mut sink) = (tile.source::<A>(0), tile.sink::<Out>(0));
     for y in tile.rows() {
         let out = sink.row(y);
@@ -42,6 +43,7 @@ pub fn zip<S: Simd, A: Pixel, B: Pixel, Out: Pixel>(
     tile: &Tile,
     f: impl Fn(A::Block<S>, B::Block<S>) -> Out::Block<S>,
 ) {
+    let tile = tile.joined();
     let (first, second, mut sink) = (tile.source::<A>(0), tile.source::<B>(1), tile.sink::<Out>(0));
     for y in tile.rows() {
         let out = sink.row(y);

@@ -73,6 +73,22 @@ pub fn interleave_clamped<S: Simd>(simd: S, [even, odd]: [S::i16s; 2]) -> S::u8s
     interleave::<S>([even.max(0).min(top).cast_unsigned(), odd.max(0).min(top).cast_unsigned()])
 }
 
+/// [`interleave_words`] for lanes of any value, which are clamped to the range of an `i16`.
+#[inline(always)]
+pub fn interleave_words_clamped<S: Simd>(simd: S, [even, odd]: [S::i32s; 2]) -> S::i16s {
+    #[cfg(target_arch = "x86_64")]
+    if let Level::Avx512(_) | Level::Avx2(_) = simd.level() {
+        #[inline(always)]
+        fn pack<S: Simd>(simd: S, a: S::i32s, b: S::i32s) -> S::i16s {
+            intrinsic!(simd, (a, b), Avx512: _mm512_packs_epi32, Avx2: _mm256_packs_epi32);
+            unreachable!()
+        }
+        let order = u8x16::simd_from(simd, [0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15]);
+        return pack(simd, even, odd).swizzle_dyn_within_blocks(S::u8s::block_splat(order));
+    }
+    even.saturating_narrow(even).zip_low(odd.saturating_narrow(odd))
+}
+
 /// Looks up each byte in a table.
 #[inline(always)]
 pub fn look_up<S: Simd>(simd: S, table: &[u8; 256], bytes: S::u8s) -> S::u8s {
