@@ -13,9 +13,9 @@ pub fn unpacked(node: &mut Node, image: Image) -> Image {
     bytes
 }
 
-/// Sets the pixels of a U8 image to 255 where those of a U1 image are 1, and to 0 elsewhere.
-pub fn unpack(node: &mut Node, bits: Image, bytes: Image) {
-    node.rows(Unpack, &[bits.point()], &[bytes.value]);
+/// Makes all the bits of each pixel of a U8 or S16 image those of a U1 image.
+pub fn unpack(node: &mut Node, bits: Image, wide: Image) {
+    node.rows(Unpack { to: wide.format }, &[bits.point()], &[wide.value]);
 }
 
 /// Lets `write` produce `output`. A U1 output is handed over as U8, and is 1 where that is not zero.
@@ -28,9 +28,9 @@ pub fn packed(node: &mut Node, output: Image, write: impl FnOnce(&mut Node, Imag
     pack(node, bytes, output);
 }
 
-/// Sets the pixels of a U1 image to 1 where those of a U8 image are not zero.
-pub fn pack(node: &mut Node, bytes: Image, bits: Image) {
-    node.rows(Pack, &[bytes.point()], &[bits.value]);
+/// Sets the pixels of a U1 image to 1 where those of a U8 or S16 image are not zero.
+pub fn pack(node: &mut Node, wide: Image, bits: Image) {
+    node.rows(Pack { from: wide.format }, &[wide.point()], &[bits.value]);
 }
 
 /// The border of an image of this format, once it is [`unpacked`].
@@ -41,48 +41,89 @@ pub fn unpacked_border(border: Border, format: Format) -> Border {
     }
 }
 
-#[derive(Clone)]
-struct Unpack;
-
-impl RowStage for Unpack {
-    fn cost(&self) -> u32 {
-        2
+/// As [`map`], from a U1 input. `f` gets a block's pixels from the lowest bit up.
+#[inline(always)]
+fn map_from_bits<S: Simd, Out: Pixel>(tile: &Tile, f: impl Fn(u64) -> Out::Block<S>) {
+    let tile = tile.joined();
+    let (source, mut sink, bytes) = (tile.source::<u8>(0), tile.sink::<Out>(0), S::u8s::LEN / 8);
+    for y in tile.rows() {
+        let (bits, out) = (source.row(y), sink.row(y));
+        for x in blocks(out.len(), S::u8s::LEN) {
+            let mut word = [0; 8];
+            word[..bytes].copy_from_slice(&bits[x / 8..][..bytes]);
+            Out::store(out, x, f(u64::from_le_bytes(word)));
+        }
     }
+}
 
-    #[inline(always)]
-    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
-        let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
-        let bytes = S::u8s::LEN / 8;
-        for y in tile.rows() {
-            let (bits, out) = (source.row(y), sink.row(y));
-            for x in blocks(out.len(), S::u8s::LEN) {
-                let mut word = [0; 8];
-                word[..bytes].copy_from_slice(&bits[x / 8..][..bytes]);
-                let mask = S::mask8s::from_bitmask(simd, u64::from_le_bytes(word));
-                store(out, x, mask.to_vector().cast_unsigned());
-            }
+/// As [`map`], to a U1 output. `f` gives a block's pixels from the lowest bit up.
+#[inline(always)]
+pub fn map_to_bits<S: Simd, A: Pixel>(simd: S, tile: &Tile, f: impl Fn(A::Block<S>) -> u64) {
+    let tile = tile.joined();
+    let (source, mut sink, bytes) = (tile.source::<A>(0), tile.sink::<u8>(0), S::u8s::LEN / 8);
+    for y in tile.rows() {
+        let (pixels, out) = (source.row(y), sink.row(y));
+        for x in blocks(out.len(), bytes) {
+            out[x..][..bytes].copy_from_slice(&f(A::load(simd, pixels, 8 * x)).to_le_bytes()[..bytes]);
         }
     }
 }
 
 #[derive(Clone)]
-struct Pack;
+struct Unpack {
+    to: Format,
+}
 
-impl RowStage for Pack {
+impl RowStage for Unpack {
     fn cost(&self) -> u32 {
-        2
+        3 * self.to.bytes(1) as u32
     }
 
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
-        let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
-        let bytes = S::u8s::LEN / 8;
-        for y in tile.rows() {
-            let (pixels, out) = (source.row(y), sink.row(y));
-            for x in blocks(out.len(), bytes) {
-                let word = u8::load(simd, pixels, 8 * x).simd_ne(0).to_bitmask();
-                out[x..][..bytes].copy_from_slice(&word.to_le_bytes()[..bytes]);
-            }
+        match self.to {
+            U8 => map_from_bits::<S, u8>(
+                tile,
+                #[inline(always)]
+                |bits| S::mask8s::from_bitmask(simd, bits).to_vector().cast_unsigned(),
+            ),
+            _ => map_from_bits::<S, i16>(
+                tile,
+                #[inline(always)]
+                |bits| {
+                    let high = S::mask16s::from_bitmask(simd, bits >> S::i16s::LEN);
+                    [S::mask16s::from_bitmask(simd, bits).to_vector(), high.to_vector()]
+                },
+            ),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Pack {
+    from: Format,
+}
+
+impl RowStage for Pack {
+    fn cost(&self) -> u32 {
+        3 * self.from.bytes(1) as u32
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        match self.from {
+            U8 => map_to_bits::<S, u8>(
+                simd,
+                tile,
+                #[inline(always)]
+                |bytes| bytes.simd_ne(0).to_bitmask(),
+            ),
+            _ => map_to_bits::<S, i16>(
+                simd,
+                tile,
+                #[inline(always)]
+                |[low, high]| low.simd_ne(0).narrow(high.simd_ne(0)).to_bitmask(),
+            ),
         }
     }
 }

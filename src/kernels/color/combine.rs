@@ -69,6 +69,7 @@ impl RowStage for Combine {
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         let Self { format, channels } = *self;
+        let tile = tile.joined();
         let mut sink = tile.sink::<u8>(0);
         for y in tile.rows() {
             let out = sink.row(y);

@@ -114,6 +114,7 @@ impl RowStage for Regrade {
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         let Self { from, to, grade } = *self;
+        let tile = tile.joined();
         let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
         for y in tile.rows() {
             let (row, out) = (source.row(y), sink.row(y));

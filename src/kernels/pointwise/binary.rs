@@ -93,7 +93,7 @@ fn expand_with_policy(node: &mut Node, operator: Operator) -> Result<()> {
 
 /// Computes the last image from the first two.
 pub fn apply(node: &mut Node, operator: Operator, images @ [a, b, output]: [Image; 3], saturate: bool) {
-    let binary = Binary { operator, depths: Depths::of(images, saturate) };
+    let binary = Binary { operator, depths: Depths::of(images, saturate), is_packed: a.format == U1 };
     node.rows(Pixelwise(binary), &[a.point(), b.point()], &[output.value]);
 }
 
@@ -113,6 +113,8 @@ pub enum Operator {
 pub struct Binary {
     pub operator: Operator,
     pub depths: Depths,
+    /// Whether each byte holds eight pixels.
+    pub is_packed: bool,
 }
 
 impl Operator {
@@ -131,44 +133,38 @@ impl Operator {
             Self::AbsDiff => a.max(b).saturating_sub(a.min(b)),
         }
     }
-
-    /// A loop for each operation, since the work of one vector is too little to hide the choice between them.
-    #[inline(always)]
-    fn zip<S: Simd, V: SimdInt<S, ByteVector = S::u8s>>(self, simd: S, saturate: bool, lines: Lines) {
-        macro_rules! loops {
-            ($($operator:ident)+) => {
-                match self {$(
-                    Self::$operator => {
-                        lines.zip(simd, #[inline(always)] |a: V, b| Self::$operator.apply(saturate, a, b))
-                    }
-                )+}
-            };
-        }
-        loops!(And Or Xor Min Max Add Subtract AbsDiff);
-    }
 }
 
 impl Arithmetic for Binary {
     fn cost(&self) -> u32 {
-        5 * self.depths.output.size() as u32
+        if self.is_packed { 1 } else { 6 * self.depths.output.size() as u32 }
     }
 
     fn compute<S: Simd>(&self, simd: S, lines: Lines) {
-        let Self { operator, depths } = *self;
+        let Self { operator, depths: depths @ Depths { saturate, .. }, .. } = *self;
+        // A loop for each operation, since the work of one vector is too little to hide the choice between them.
+        macro_rules! loops {
+            ($zipper:expr, $vector:ty, $($operator:ident)|+) => {
+                match operator {
+                    $(Operator::$operator => $zipper.zip(
+                        simd,
+                        #[inline(always)]
+                        |a: $vector, b| Operator::$operator.apply(saturate, a, b),
+                    ),)+
+                    #[allow(unreachable_patterns, reason = "bytes have every operation")]
+                    _ => unreachable!("validation allows the other operations only on other types"),
+                }
+            };
+        }
         simd.vectorize(
             #[inline(always)]
             || {
                 if depths.are_all(Depth::Unsigned8) {
-                    operator.zip::<S, S::u8s>(simd, depths.saturate, lines);
+                    loops!(lines, S::u8s, Add | Subtract | AbsDiff | Min | Max | And | Or | Xor)
                 } else if depths.are_all(Depth::Signed16) {
-                    operator.zip::<S, S::i16s>(simd, depths.saturate, lines);
+                    loops!(lines, S::i16s, Add | Subtract | AbsDiff | Min | Max)
                 } else {
-                    depths.zip(
-                        simd,
-                        lines,
-                        #[inline(always)]
-                        |a, b| operator.apply(depths.saturate, a, b),
-                    );
+                    loops!(lines.widened(depths), S::i16s, Add | Subtract | AbsDiff)
                 }
             },
         );

@@ -1,7 +1,7 @@
 //! Conversion between 1, 8 and 16 bits a pixel.
 
 use super::line::saturates;
-use crate::kernels::bits::{pack, packed, unpack, unpacked};
+use crate::kernels::bits::{pack, unpack};
 use crate::kernels::prelude::*;
 
 pub static CONVERT_DEPTH: Kernel = Kernel {
@@ -25,19 +25,13 @@ fn expand(node: &mut Node) -> Result<()> {
     };
     let output = node.output_like(1, &input, &formats)?;
     let (saturate, shift) = (saturates(node, 2)?, node.scalar(3, VX_TYPE_INT32)?);
-    let convert = |node: &mut Node, rule, from: Image, to: Image| {
-        node.rows(ConvertDepth { rule, shift: 0 }, &[from.point(), shift.whole()], &[to.value]);
-    };
+    let mut convert =
+        |rule| node.rows(ConvertDepth { rule, shift: 0 }, &[input.point(), shift.whole()], &[output.value]);
     match (input.format, output.format) {
-        (U1, U8) => unpack(node, input, output),
-        (U8, U1) => pack(node, input, output),
-        (U1, _) => {
-            let bytes = unpacked(node, input);
-            convert(node, Rule::ExtendSign, bytes, output);
-        }
-        (_, U1) => packed(node, output, |node, bytes| convert(node, Rule::KeepNonzero, input, bytes)),
-        (U8, _) => convert(node, Rule::Widen, input, output),
-        _ => convert(node, if saturate { Rule::Saturate } else { Rule::Wrap }, input, output),
+        (U1, _) => unpack(node, input, output),
+        (_, U1) => pack(node, input, output),
+        (U8, _) => convert(Rule::Widen),
+        _ => convert(if saturate { Rule::Saturate } else { Rule::Wrap }),
     }
     Ok(())
 }
@@ -47,8 +41,6 @@ enum Rule {
     Widen,
     Saturate,
     Wrap,
-    ExtendSign,
-    KeepNonzero,
 }
 
 #[derive(Clone)]
@@ -92,18 +84,6 @@ impl RowStage for ConvertDepth {
                 tile,
                 #[inline(always)]
                 |[low, high]| (low >> shift).narrow(high >> shift).cast_unsigned(),
-            ),
-            Rule::ExtendSign => map::<S, u8, i16>(
-                simd,
-                tile,
-                #[inline(always)]
-                |bytes| bytes.cast_signed().widen().into(),
-            ),
-            Rule::KeepNonzero => map::<S, i16, u8>(
-                simd,
-                tile,
-                #[inline(always)]
-                |[low, high]| low.saturating_narrow(high).cast_unsigned(),
             ),
         }
     }

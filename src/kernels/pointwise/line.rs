@@ -82,18 +82,6 @@ impl Depths {
     pub fn are_all(&self, depth: Depth) -> bool {
         self.inputs == [depth; 2] && self.output == depth
     }
-
-    /// Computes lines in 16 bits, whatever their types. The branches on those go the same way for every block.
-    #[inline(always)]
-    pub fn zip<S: Simd>(self, simd: S, mut lines: Lines, f: impl Fn(S::i16s, S::i16s) -> S::i16s) {
-        for index in lines.indices() {
-            let ([a, b], output) = lines.get(index);
-            for x in blocks(output.len() / self.output.size(), S::u8s::LEN) {
-                let (a, b) = (self.inputs[0].load(simd, a, x), self.inputs[1].load(simd, b, x));
-                self.output.store::<S>(output, x, self.saturate, [f(a[0], b[0]), f(a[1], b[1])]);
-            }
-        }
-    }
 }
 
 /// Two inputs and an output, as bytes. A line has at least 64 numbers.
@@ -102,7 +90,12 @@ pub enum Lines<'a> {
     Rows([Source<'a, u8>; 2], Sink<'a, u8>),
 }
 
-impl Lines<'_> {
+impl<'a> Lines<'a> {
+    #[inline(always)]
+    pub fn widened(self, depths: Depths) -> Widened<'a> {
+        Widened { lines: self, depths }
+    }
+
     #[inline(always)]
     fn indices(&self) -> Range<i32> {
         if let Self::Rows(_, sink) = self { sink.rows() } else { 0..1 }
@@ -128,6 +121,26 @@ impl Lines<'_> {
                     x,
                     f(V::from_bytes(load(simd, a, x)), V::from_bytes(load(simd, b, x))).to_bytes(),
                 );
+            }
+        }
+    }
+}
+
+/// Lines that are computed in 16 bits, whatever their types. The branches on those go the same way for every block.
+pub struct Widened<'a> {
+    lines: Lines<'a>,
+    depths: Depths,
+}
+
+impl Widened<'_> {
+    #[inline(always)]
+    pub fn zip<S: Simd>(self, simd: S, f: impl Fn(S::i16s, S::i16s) -> S::i16s) {
+        let Self { mut lines, depths } = self;
+        for index in lines.indices() {
+            let ([a, b], output) = lines.get(index);
+            for x in blocks(output.len() / depths.output.size(), S::u8s::LEN) {
+                let (a, b) = (depths.inputs[0].load(simd, a, x), depths.inputs[1].load(simd, b, x));
+                depths.output.store::<S>(output, x, depths.saturate, [f(a[0], b[0]), f(a[1], b[1])]);
             }
         }
     }
@@ -162,6 +175,7 @@ impl<A: Arithmetic> RowStage for Pixelwise<A> {
 
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        let tile = tile.joined();
         self.0.compute(simd, Lines::Rows([tile.source(0), tile.source(1)], tile.sink(0)));
     }
 }

@@ -109,6 +109,7 @@ impl RowStage for Lookup {
 
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        let tile = tile.joined();
         let (source, mut sink) = (tile.source(0), tile.sink(0));
         for y in tile.rows() {
             self.line(simd, tile.inputs, source.row(y), sink.row(y));

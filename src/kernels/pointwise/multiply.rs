@@ -90,20 +90,14 @@ impl Multiply {
     #[inline(always)]
     fn words<S: Simd>(&self, simd: S, lines: Lines, scale: impl Fn(S::i32s) -> S::i32s) {
         let saturate = self.depths.saturate;
-        self.depths.zip(
+        lines.widened(self.depths).zip(
             simd,
-            lines,
             #[inline(always)]
             |a, b| {
                 let even: S::i16s = (a.bitcast::<S::u32s>() & 0xffff).bitcast();
                 let products = [even.pairwise_dot_product(b), (a ^ even).pairwise_dot_product(b)];
-                interleave_words::<S>(unrolled(
-                    #[inline(always)]
-                    |i| match (scale(products[i]), saturate) {
-                        (scaled, true) => scaled.max(-0x8000).min(0x7fff),
-                        (scaled, false) => scaled,
-                    },
-                ))
+                let scaled = [scale(products[0]), scale(products[1])];
+                if saturate { interleave_words_clamped(simd, scaled) } else { interleave_words::<S>(scaled) }
             },
         );
     }
@@ -166,20 +160,19 @@ impl Arithmetic for Multiply {
                     #[inline(always)]
                     |product| mul_high(simd, product + bias, factor) >> shift,
                 ),
-                Scaling::Shift(shift) => {
-                    // A shift rounds down. To round to zero, a negative product first gets all but one unit; to
-                    // round to even, every product gets just under half a unit, and an odd quotient one more.
-                    let (bias, probe, mask) = match multiply.to_nearest && shift > 0 {
-                        true => ((1 << (shift - 1)) - 1, shift, 1),
-                        false => (0, 31, (1 << shift) - 1),
-                    };
-                    multiply.words(
-                        simd,
-                        lines,
-                        #[inline(always)]
-                        |product| (product + bias + (product >> probe & mask)) >> shift,
-                    );
-                }
+                // A shift rounds down, so a product first gets just under half a unit, and an odd quotient one more.
+                Scaling::Shift(shift @ 1..) if multiply.to_nearest => multiply.words(
+                    simd,
+                    lines,
+                    #[inline(always)]
+                    |product| (product + ((1 << (shift - 1)) - 1) + (product >> shift & 1)) >> shift,
+                ),
+                Scaling::Shift(shift) => multiply.words(
+                    simd,
+                    lines,
+                    #[inline(always)]
+                    |product| product.simd_lt(0).select(product + ((1 << shift) - 1), product) >> shift,
+                ),
                 Scaling::Any(scale) => multiply.words(
                     simd,
                     lines,

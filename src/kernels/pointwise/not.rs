@@ -12,14 +12,20 @@ pub static NOT: Kernel = Kernel {
 fn expand(node: &mut Node) -> Result<()> {
     let input = node.image(0, &[U8, U1])?;
     let output = node.output_like(1, &input, &[input.format])?;
-    node.rows(Not, &[input.point()], &[output.value]);
+    node.rows(Not { cost: if input.format == U1 { 1 } else { 4 } }, &[input.point()], &[output.value]);
     Ok(())
 }
 
 #[derive(Clone)]
-struct Not;
+struct Not {
+    cost: u32,
+}
 
 impl RowStage for Not {
+    fn cost(&self) -> u32 {
+        self.cost
+    }
+
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         map::<S, u8, u8>(

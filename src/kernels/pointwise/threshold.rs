@@ -1,7 +1,8 @@
 //! Gives each pixel one of two values, by whether it lies above a limit or between two.
 
-use crate::kernels::bits::packed;
+use crate::kernels::bits::map_to_bits;
 use crate::kernels::prelude::*;
+use crate::types::Format;
 
 pub static THRESHOLD: Kernel = Kernel {
     name: "org.khronos.openvx.threshold",
@@ -20,7 +21,7 @@ fn expand(node: &mut Node) -> Result<()> {
     node.require(1, VX_ERROR_INVALID_FORMAT, ("output format", threshold.output), &[U8, U1])?;
     let output = node.output_like(2, &input, &[threshold.output])?;
     let stage = Threshold { desc: *threshold, test: Test::default() };
-    packed(node, output, |node, bytes| node.rows(stage, &[input.point(), threshold.whole()], &[bytes.value]));
+    node.rows(stage, &[input.point(), threshold.whole()], &[output.value]);
     Ok(())
 }
 
@@ -31,6 +32,35 @@ struct Test {
     reach: u16,
     inside: u8,
     outside: u8,
+}
+
+impl Test {
+    /// Writes the output from the pixels that `passes` finds inside the range.
+    #[inline(always)]
+    fn apply<S: Simd, A: Pixel>(
+        self,
+        simd: S,
+        tile: &Tile,
+        output: Format,
+        passes: impl Fn(A::Block<S>) -> S::mask8s,
+    ) {
+        if output == U1 {
+            let [inside, outside] = [self.inside, self.outside].map(|bit| u64::from(bit).wrapping_neg());
+            return map_to_bits::<S, A>(
+                simd,
+                tile,
+                #[inline(always)]
+                |block| passes(block).to_bitmask() & (inside ^ outside) ^ outside,
+            );
+        }
+        let (inside, outside) = (S::u8s::splat(simd, self.inside), S::u8s::splat(simd, self.outside));
+        map::<S, A, u8>(
+            simd,
+            tile,
+            #[inline(always)]
+            |block| passes(block).select(inside, outside),
+        );
+    }
 }
 
 #[derive(Clone)]
@@ -58,22 +88,21 @@ impl RowStage for Threshold {
 
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
-        let Test { start, reach, inside, outside } = self.test;
-        let (inside, outside) = (S::u8s::splat(simd, inside), S::u8s::splat(simd, outside));
-        match self.desc.input {
-            S16 => map::<S, u16, u8>(
+        let Self { desc, test: test @ Test { start, reach, .. } } = *self;
+        match desc.input {
+            S16 => test.apply::<S, u16>(
                 simd,
                 tile,
+                desc.output,
                 #[inline(always)]
-                |[low, high]| {
-                    (low - start).simd_le(reach).narrow((high - start).simd_le(reach)).select(inside, outside)
-                },
+                |[low, high]| (low - start).simd_le(reach).narrow((high - start).simd_le(reach)),
             ),
-            _ => map::<S, u8, u8>(
+            _ => test.apply::<S, u8>(
                 simd,
                 tile,
+                desc.output,
                 #[inline(always)]
-                |bytes| (bytes - start as u8).simd_le(reach as u8).select(inside, outside),
+                |bytes| (bytes - start as u8).simd_le(reach as u8),
             ),
         }
     }
