@@ -79,6 +79,28 @@ vx_node vxNonLinearFilterNode(vx_graph graph,
 // Convolves a U8 image, divides by the convolution's scale towards zero, and saturates to U8 or S16.
 VX_API_ENTRY vx_node vxConvolveNode(vx_graph graph, vx_image input, vx_convolution conv, vx_image output);
 
+// The mean gradient magnitude and the histogram of orientations of each cell of a U8 image, as INT16 tensors.
+// `magnitudes` may be NULL. If `bins` has the fixed point 8, the results are those that the Khronos suite
+// expects; with any other, those of the specification.
+VX_API_ENTRY
+vx_node vxHOGCellsNode(vx_graph graph,
+                       vx_image input,
+                       vx_int32 cell_width,
+                       vx_int32 cell_height,
+                       vx_int32 num_bins,
+                       vx_tensor magnitudes,
+                       vx_tensor bins);
+
+// The L2-Hys descriptor of each window, from the outputs of `vxHOGCellsNode`. `magnitudes` may be NULL.
+VX_API_ENTRY
+vx_node vxHOGFeaturesNode(vx_graph graph,
+                          vx_image input,
+                          vx_tensor magnitudes,
+                          vx_tensor bins,
+                          const vx_hog_t *params,
+                          vx_size hog_param_size,
+                          vx_tensor features);
+
 // Inverts every bit of a U8 or U1 image.
 VX_API_ENTRY vx_node vxNotNode(vx_graph graph, vx_image input, vx_image output);
 
@@ -229,6 +251,16 @@ vx_node vxTensorMatrixMultiplyNode(vx_graph graph,
                                    vx_tensor input3,
                                    const vx_tensor_matrix_multiply_params_t *matrix_multiply_params,
                                    vx_tensor output);
+
+// Smooths a UINT8 or INT16 tensor of [width, height] or [channels, width, height] and keeps its edges.
+// `diameter` is 3, 5, 7 or 9, and `sigmaValues` counts stored units.
+VX_API_ENTRY
+vx_node vxBilateralFilterNode(vx_graph graph,
+                              vx_tensor src,
+                              vx_int32 diameter,
+                              vx_float32 sigmaSpace,
+                              vx_float32 sigmaValues,
+                              vx_tensor dst);
 
 #ifdef __cplusplus
 }

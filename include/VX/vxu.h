@@ -61,6 +61,26 @@ vx_status vxuNonLinearFilter(vx_context context,
 // Runs `vxConvolveNode` at once.
 VX_API_ENTRY vx_status vxuConvolve(vx_context context, vx_image input, vx_convolution conv, vx_image output);
 
+// Runs `vxHOGCellsNode` at once.
+VX_API_ENTRY
+vx_status vxuHOGCells(vx_context context,
+                      vx_image input,
+                      vx_int32 cell_width,
+                      vx_int32 cell_height,
+                      vx_int32 num_bins,
+                      vx_tensor magnitudes,
+                      vx_tensor bins);
+
+// Runs `vxHOGFeaturesNode` at once.
+VX_API_ENTRY
+vx_status vxuHOGFeatures(vx_context context,
+                         vx_image input,
+                         vx_tensor magnitudes,
+                         vx_tensor bins,
+                         const vx_hog_t *params,
+                         vx_size hog_param_size,
+                         vx_tensor features);
+
 // Runs `vxNotNode` at once.
 VX_API_ENTRY vx_status vxuNot(vx_context context, vx_image input, vx_image output);
 
@@ -216,6 +236,15 @@ vx_status vxuTensorMatrixMultiply(vx_context context,
                                   vx_tensor input3,
                                   const vx_tensor_matrix_multiply_params_t *matrix_multiply_params,
                                   vx_tensor output);
+
+// Runs `vxBilateralFilterNode` at once.
+VX_API_ENTRY
+vx_status vxuBilateralFilter(vx_context context,
+                             vx_tensor src,
+                             vx_int32 diameter,
+                             vx_float32 sigmaSpace,
+                             vx_float32 sigmaValues,
+                             vx_tensor dst);
 
 #ifdef __cplusplus
 }

@@ -4,6 +4,7 @@ pub mod bits;
 mod color;
 mod control;
 mod filter;
+mod hog;
 mod pointwise;
 mod statistics;
 mod tensor;
@@ -25,6 +26,8 @@ pub static ALL: &[&Kernel] = &[
     &filter::smooth::BOX,
     &filter::smooth::GAUSSIAN,
     &filter::sobel::SOBEL,
+    &hog::cells::HOG_CELLS,
+    &hog::features::HOG_FEATURES,
     &pointwise::accumulate::ACCUMULATE,
     &pointwise::accumulate::ACCUMULATE_SQUARE,
     &pointwise::accumulate::ACCUMULATE_WEIGHTED,
@@ -49,6 +52,7 @@ pub static ALL: &[&Kernel] = &[
     &statistics::histogram::HISTOGRAM,
     &statistics::integral::INTEGRAL_IMAGE,
     &statistics::mean::MEAN_STDDEV,
+    &tensor::bilateral::BILATERAL_FILTER,
     &tensor::depth::CONVERT_DEPTH,
     &tensor::elementwise::ADD,
     &tensor::elementwise::MULTIPLY,

@@ -18,8 +18,19 @@ pub unsafe extern "C" fn vxAddKernel(
     deinit: vx_kernel_deinitialize_f,
 ) -> vx_kernel {
     create(context, |context| {
-        let code = UserKernel { run: func_ptr, validator: Validator::Split(input, output), initialize: init, deinitialize: deinit };
+        let code = UserKernel {
+            run: func_ptr,
+            validator: Validator::Split(input, output),
+            initialize: init,
+            deinitialize: deinit,
+        };
         // SAFETY: the contract of the entry point.
-        Catalog::of(&context).add(&context, unsafe { text("name", name)? }, enumeration, numParams as usize, code)
+        Catalog::of(&context).add(
+            &context,
+            unsafe { text("name", name)? },
+            enumeration,
+            numParams as usize,
+            code,
+        )
     })
 }

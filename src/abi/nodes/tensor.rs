@@ -114,3 +114,24 @@ pub unsafe extern "C" fn vxTensorMatrixMultiplyNode(
         node(&graph, VX_KERNEL_TENSOR_MATRIX_MULTIPLY, &[&input1, &input2, &input3, &params, &output])
     })
 }
+
+/// Smooths a UINT8 or INT16 tensor of [width, height] or [channels, width, height] and keeps its edges.
+/// `diameter` is 3, 5, 7 or 9, and `sigmaValues` counts stored units.
+#[unsafe(no_mangle)]
+pub extern "C" fn vxBilateralFilterNode(
+    graph: vx_graph,
+    src: vx_tensor,
+    diameter: vx_int32,
+    sigmaSpace: vx_float32,
+    sigmaValues: vx_float32,
+    dst: vx_tensor,
+) -> vx_node {
+    let [space, values] = [sigmaSpace, sigmaValues].map(|sigma| Plain(VX_TYPE_FLOAT32, sigma));
+    create(graph, |graph| {
+        node(
+            &graph,
+            VX_KERNEL_BILATERAL_FILTER,
+            &[&src, &Plain(VX_TYPE_INT32, diameter), &space, &values, &dst],
+        )
+    })
+}

@@ -3,6 +3,7 @@
 mod color;
 mod control;
 mod filter;
+mod hog;
 mod pointwise;
 mod statistics;
 mod tensor;
@@ -10,6 +11,7 @@ mod tensor;
 pub use color::*;
 pub use control::*;
 pub use filter::*;
+pub use hog::*;
 pub use pointwise::*;
 pub use statistics::*;
 pub use tensor::*;

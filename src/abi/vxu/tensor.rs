@@ -117,3 +117,23 @@ pub unsafe extern "C" fn vxuTensorMatrixMultiply(
         immediate(&context, VX_KERNEL_TENSOR_MATRIX_MULTIPLY, &[&input1, &input2, &input3, &params, &output])
     })
 }
+
+/// Runs `vxBilateralFilterNode` at once.
+#[unsafe(no_mangle)]
+pub extern "C" fn vxuBilateralFilter(
+    context: vx_context,
+    src: vx_tensor,
+    diameter: vx_int32,
+    sigmaSpace: vx_float32,
+    sigmaValues: vx_float32,
+    dst: vx_tensor,
+) -> vx_status {
+    let [space, values] = [sigmaSpace, sigmaValues].map(|sigma| Plain(VX_TYPE_FLOAT32, sigma));
+    status(context, |context| {
+        immediate(
+            &context,
+            VX_KERNEL_BILATERAL_FILTER,
+            &[&src, &Plain(VX_TYPE_INT32, diameter), &space, &values, &dst],
+        )
+    })
+}

@@ -4,6 +4,7 @@ mod backing;
 mod picture;
 mod scene;
 mod session;
+mod tensor;
 
 pub use openvx::abi::api::*;
 pub use openvx::abi::nodes::*;
@@ -13,5 +14,11 @@ pub use openvx::types::c::*;
 pub use picture::Picture;
 pub use scene::{Image, Scene, check_graph};
 pub use session::*;
+pub use tensor::*;
 
 pub type Recipe = fn(&mut Scene);
+
+/// Checks a script with the first few seeds.
+pub fn check(cases: u64, script: Recipe) {
+    (0..cases).for_each(|seed| check_graph(seed, &script));
+}

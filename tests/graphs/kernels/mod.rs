@@ -3,6 +3,7 @@
 mod color;
 mod control;
 mod filter;
+mod hog;
 mod pointwise;
 mod statistics;
 mod tensor;

@@ -3,100 +3,13 @@
 use super::pointwise::{scaled, some_scale, some_table};
 use crate::harness::*;
 
-/// An item type and a fixed point.
-type Kind = (vx_type_e, i8);
-
 const INTEGERS: &[Kind] = &[(VX_TYPE_INT16, 8), (VX_TYPE_INT16, 3), (VX_TYPE_UINT8, 0), (VX_TYPE_INT8, 0)];
-const FLOAT: Kind = (VX_TYPE_FLOAT32, 0);
-
-fn range((item, _): Kind) -> (i64, i64) {
-    match item {
-        VX_TYPE_UINT8 => (0, 255),
-        VX_TYPE_INT8 => (-128, 127),
-        VX_TYPE_INT16 => (-32768, 32767),
-        _ => (0, u32::MAX.into()),
-    }
-}
 
 fn limit(value: i64, kind: Kind, policy: vx_convert_policy_e) -> i64 {
     let (least, most) = range(kind);
     match policy {
         VX_CONVERT_POLICY_SATURATE => value.clamp(least, most),
         VX_CONVERT_POLICY_WRAP => (value - least).rem_euclid(most - least + 1) + least,
-    }
-}
-
-/// A float is kept as its bits.
-#[derive(Clone)]
-struct Tensor {
-    handle: vx_tensor,
-    kind: Kind,
-    dims: Vec<usize>,
-    numbers: Vec<i64>,
-}
-
-impl Tensor {
-    fn new(
-        scene: &mut Scene,
-        kind: Kind,
-        dims: &[usize],
-        mut number: impl FnMut(&mut Scene, &[usize]) -> i64,
-    ) -> Self {
-        let handle = scene.object(|context| unsafe {
-            vxCreateTensor(context, dims.len(), dims.as_ptr(), kind.0.raw(), kind.1)
-        });
-        let place =
-            |mut rest: usize| -> Vec<_> { dims.iter().map(|dim| (rest % dim, rest /= dim).0).collect() };
-        let numbers = (0..dims.iter().product()).map(|index| number(scene, &place(index))).collect();
-        Self { handle, kind, dims: dims.to_vec(), numbers }
-    }
-
-    /// An input of random numbers, some of them at the ends of the type's range divided by `shrink`.
-    fn given(scene: &mut Scene, kind: Kind, dims: &[usize], shrink: i64) -> Self {
-        let (least, most) = (range(kind).0 / shrink, range(kind).1 / shrink);
-        let tensor = Self::new(scene, kind, dims, |scene, _| match (kind, scene.vary()) {
-            (FLOAT, rng) => (rng.f32() * 600.0 - 300.0).to_bits().into(),
-            (_, rng) => rng.i64(least - most / 8..=most + most / 8).clamp(least, most),
-        });
-        tensor.transfer(&mut tensor.bytes(), WRITE);
-        tensor
-    }
-
-    /// An output of the next node that must hold these numbers.
-    fn output(scene: &mut Scene, kind: Kind, dims: &[usize], number: impl Fn(&[usize]) -> i64) -> vx_tensor {
-        let tensor = Self::new(scene, kind, dims, |_, place| number(place));
-        let handle = tensor.handle;
-        scene.observe(move || {
-            let (expected, mut actual) = (tensor.bytes(), vec![0; tensor.numbers.len() * tensor.size()]);
-            tensor.transfer(&mut actual, READ);
-            let wrong = expected.iter().zip(&actual).position(|(expected, actual)| expected != actual);
-            assert_eq!(wrong, None, "a byte of a {:?} tensor of {:?} is wrong", tensor.dims, tensor.kind);
-            actual
-        });
-        handle
-    }
-
-    fn size(&self) -> usize {
-        openvx::types::ItemType::of(self.kind.0).size
-    }
-
-    fn bytes(&self) -> Vec<u8> {
-        self.numbers.iter().flat_map(|number| number.to_le_bytes().into_iter().take(self.size())).collect()
-    }
-
-    fn transfer(&self, bytes: &mut [u8], usage: vx_enum) {
-        let (rank, start, end) = (self.dims.len(), [0; 6], self.dims.as_ptr());
-        let strides: Vec<_> =
-            (0..rank).map(|axis| self.size() * self.dims[..axis].iter().product::<usize>()).collect();
-        let bytes = bytes.as_mut_ptr().cast();
-        ok(unsafe {
-            vxCopyTensorPatch(self.handle, rank, start.as_ptr(), end, strides.as_ptr(), bytes, usage, HOST)
-        });
-    }
-
-    /// A dimension of 1 is repeated.
-    fn at(&self, place: &[usize]) -> i64 {
-        self.numbers[self.dims.iter().zip(place).rev().fold(0, |index, (dim, at)| index * dim + at % dim)]
     }
 }
 
@@ -110,10 +23,6 @@ fn some_dims(scene: &mut Scene) -> Vec<usize> {
         dim as usize
     };
     (0..rank).map(dim).collect()
-}
-
-fn check(cases: u64, script: Recipe) {
-    (0..cases).for_each(|seed| check_graph(seed, &script));
 }
 
 #[test]
@@ -231,6 +140,43 @@ fn matrix_products_are_exact_however_large_their_terms() {
         let (c, params) = (c.map(|c| c.handle).unwrap_or_default(), bytemuck::cast::<[vx_bool; 3], _>(flags));
         scene.node(Border::Undefined, |graph| unsafe {
             vxTensorMatrixMultiplyNode(graph, a.handle, b.handle, c, &params, output)
+        });
+    });
+}
+
+#[test]
+fn the_bilateral_filter_weighs_by_distance_and_by_difference() {
+    check(60, |scene| {
+        let (kind, border, radius) =
+            (scene.choose(&INTEGERS[1..3]), scene.border(), scene.choose_in(1..=4) as i64);
+        let (channels, (width, height)) = (scene.choose(&[1, 1, 2, 3, 4]), scene.some_size());
+        let dims = [channels, width as usize, height.min(20) as usize];
+        let skip = usize::from(channels == 1 && (kind.0 == VX_TYPE_UINT8 || scene.choose(&[true, false])));
+        let input = Tensor::given(scene, kind, &dims[skip..], range(kind).1 / 40);
+        let [space, values] = [(); 2].map(|()| scene.choose(&[0.4, 3.0, 20.0f32]));
+        let at = |channel: usize, x: i64, y: i64| {
+            let inside = [x.clamp(0, dims[1] as i64 - 1), y.clamp(0, dims[2] as i64 - 1)];
+            match border {
+                Border::Constant(value) if inside != [x, y] => f64::from(value),
+                _ => input.at(&[channel, inside[0] as usize, inside[1] as usize][skip..]) as f64,
+            }
+        };
+        let output = Tensor::output_within(scene, kind, &dims[skip..], 1, |place| {
+            let channel = if skip == 1 { 0 } else { place[0] };
+            let (x, y, mut sum, mut total) = (place[1 - skip] as i64, place[2 - skip] as i64, 0.0, 0.0);
+            let offsets = (-radius..=radius).flat_map(|dy| (-radius..=radius).map(move |dx| (dx, dy)));
+            for (dx, dy) in offsets.filter(|(dx, dy)| dx * dx + dy * dy <= radius * radius) {
+                let difference: f64 =
+                    (0..channels).map(|c| (at(c, x + dx, y + dy) - at(c, x, y)).abs()).sum();
+                let bell = |length: f64, sigma: f32| (-0.5 * (length / f64::from(sigma)).powi(2)).exp();
+                let weight = bell((dx as f64).hypot(dy as f64), space) * bell(difference, values);
+                (sum, total) = (sum + weight * at(channel, x + dx, y + dy), total + weight);
+            }
+            (sum / total).round() as i64
+        });
+        let diameter = 2 * radius as i32 + 1;
+        scene.node(border, |graph| {
+            vxBilateralFilterNode(graph, input.handle, diameter, space, values, output)
         });
     });
 }
