@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::stage::{Buffer, Memory, Value, View};
+use crate::types::Format::{Rgbx, U16, Uyvy, Yuyv};
 use crate::types::Result;
 
 /// A value of one step that lies in an object of the application.
@@ -26,7 +27,9 @@ pub struct Detours {
 
 fn is_regular(view: &View) -> bool {
     let View { layout, memory, .. } = view;
-    let alignment = 1 << layout.element.trailing_zeros().min(3);
+    // Stages take the channels of a colour pixel, and a pair of chroma samples, as bytes.
+    let is_bytes = view.plane().is_some_and(|plane| matches!(plane.format, Rgbx | Uyvy | Yuyv | U16));
+    let alignment = if is_bytes { 1 } else { 1 << layout.element.trailing_zeros().min(3) };
     let packed = |axis: usize, dense: isize| layout.dims[axis] == 1 || memory.strides[axis] == dense;
     let rows_fit = match view.plane() {
         Some(plane) => {
