@@ -46,7 +46,7 @@ impl Tuning {
         let machine = Machine {
             level: level.unwrap_or(&levels[0]).1,
             threads: threads.min(MAX_THREADS),
-            grain: 30_000,
+            grain: 10_000,
             broadcast: pool::broadcast,
         };
         Self { machine, strip_bytes: 16 << 10, group_size: 32 }
