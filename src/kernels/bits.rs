@@ -48,10 +48,17 @@ fn map_from_bits<S: Simd, Out: Pixel>(tile: &Tile, f: impl Fn(u64) -> Out::Block
     let (source, mut sink, bytes) = (tile.source::<u8>(0), tile.sink::<Out>(0), S::u8s::LEN / 8);
     for y in tile.rows() {
         let (bits, out) = (source.row(y), sink.row(y));
-        for x in blocks(out.len(), S::u8s::LEN) {
+        let word = |x: usize| {
             let mut word = [0; 8];
             word[..bytes].copy_from_slice(&bits[x / 8..][..bytes]);
-            Out::store(out, x, f(u64::from_le_bytes(word)));
+            u64::from_le_bytes(word)
+        };
+        for x in blocks(out.len() & !7, S::u8s::LEN) {
+            Out::store(out, x, f(word(x)));
+        }
+        if let odd @ 1.. = out.len() % 8 {
+            let (x, last) = (out.len() - S::u8s::LEN, u64::from(bits[out.len() / 8]));
+            Out::store(out, x, f(word(x) >> odd | last << (S::u8s::LEN - odd)));
         }
     }
 }
@@ -63,8 +70,12 @@ pub fn map_to_bits<S: Simd, A: Pixel>(simd: S, tile: &Tile, f: impl Fn(A::Block<
     let (source, mut sink, bytes) = (tile.source::<A>(0), tile.sink::<u8>(0), S::u8s::LEN / 8);
     for y in tile.rows() {
         let (pixels, out) = (source.row(y), sink.row(y));
-        for x in blocks(out.len(), bytes) {
+        let width = pixels.len().min(8 * out.len());
+        for x in blocks(width / 8, bytes) {
             out[x..][..bytes].copy_from_slice(&f(A::load(simd, pixels, 8 * x)).to_le_bytes()[..bytes]);
+        }
+        if let odd @ 1.. = width % 8 {
+            out[width / 8] = (f(A::load(simd, pixels, width - S::u8s::LEN)) >> (S::u8s::LEN - odd)) as u8;
         }
     }
 }
@@ -77,6 +88,10 @@ struct Unpack {
 impl RowStage for Unpack {
     fn cost(&self) -> u32 {
         3 * self.to.bytes(1) as u32
+    }
+
+    fn takes_bare_rows(&self) -> bool {
+        true
     }
 
     #[inline(always)]
@@ -107,6 +122,10 @@ struct Pack {
 impl RowStage for Pack {
     fn cost(&self) -> u32 {
         3 * self.from.bytes(1) as u32
+    }
+
+    fn takes_bare_rows(&self) -> bool {
+        true
     }
 
     #[inline(always)]

@@ -16,6 +16,14 @@ pub trait RowStage: Clone + Send + Sync + 'static {
         4
     }
 
+    /// Whether the driver may leave out the copy that gives an image a border or padding. Rows then have at least 80
+    /// pixels. A window's source row may be just as long as its output row, which [`spots`](super::simd::spots)
+    /// deals with, and a 1-bit row may end in spare bits, which may be overwritten. A point-wise stage must use
+    /// [`Tile::joined`].
+    fn takes_bare_rows(&self) -> bool {
+        false
+    }
+
     /// Starts a run: reads parameters from the inputs that are seen whole, and clears partial results.
     fn begin(&mut self, _inputs: Inputs) -> Result<()> {
         Ok(())
@@ -59,6 +67,7 @@ pub trait AnyRowStage: Any + Send + Sync {
     fn name(&self) -> &'static str;
     fn fork(&self) -> Box<dyn AnyRowStage>;
     fn cost(&self) -> u32;
+    fn takes_bare_rows(&self) -> bool;
     fn begin(&mut self, inputs: Inputs) -> Result<()>;
     fn rows(&mut self, level: Level, tile: &Tile);
     /// `other` is a fork of the same stage.
@@ -78,6 +87,10 @@ impl<T: RowStage> AnyRowStage for T {
 
     fn cost(&self) -> u32 {
         RowStage::cost(self)
+    }
+
+    fn takes_bare_rows(&self) -> bool {
+        RowStage::takes_bare_rows(self)
     }
 
     fn begin(&mut self, inputs: Inputs) -> Result<()> {

@@ -64,6 +64,11 @@ impl Rows {
         self.mask == -1 && self.stride == self.len as isize
     }
 
+    /// Keeps the rows of a whole image from being [joined](Tile::joined).
+    pub fn keep_apart(&mut self) {
+        self.mask &= i32::MAX;
+    }
+
     /// Some adjacent rows as one, which stands for every row.
     #[inline(always)]
     fn joined(self, rows: &Range<i32>) -> Self {

@@ -16,49 +16,95 @@ pub struct Placement<'a> {
     pub is_aliased: &'a dyn Fn(Value) -> bool,
 }
 
-/// The pixels in the widest vector of bytes.
-const BLOCK: u32 = 64;
-
 /// Whether stages cannot work on a plane's rows as they are.
 fn needs_padding(plane: &ImageDesc) -> bool {
     plane.width < BLOCK
         || plane.format == Format::U1 && (plane.width < 8 * BLOCK || !plane.width.is_multiple_of(8))
 }
 
+/// The plane of an input that is passed as rows.
+fn as_rows(read: &Read, program: &Program) -> Option<ImageDesc> {
+    program.plane(read.value).filter(|_| read.footprint != Footprint::Whole)
+}
+
+/// The planes that an operation gets as rows.
+fn planes(op: &Op, program: &Program) -> impl Iterator<Item = ImageDesc> {
+    let outputs = op.ports.writes.iter().filter_map(|&value| program.plane(value));
+    op.ports.reads.iter().filter_map(|read| as_rows(read, program)).chain(outputs)
+}
+
+/// Whether a stage can take bare rows, and may be spared a copy that way.
+fn gains_by_bare_rows(op: &Op, program: &Program) -> bool {
+    let is_window = |read: &Read| read.footprint.radius().x > 0;
+    matches!(&op.body, Body::Rows(stage) if stage.takes_bare_rows())
+        && planes(op, program).all(|plane| plane.width >= bare::LEAST_WIDTH)
+        && (planes(op, program).any(|plane| needs_padding(&plane)) || op.ports.reads.iter().any(is_window))
+}
+
 impl Group {
     /// `ops` are row stages and copies of planes. Each comes after those whose outputs it reads, and does not read
     /// them whole.
     pub fn new(ops: Vec<Op>, placement: &Placement, tuning: &Tuning) -> Self {
-        let mut group =
-            Self { ops: Vec::new(), lanes: Vec::new(), passes: Vec::new(), steps: 1, workers: 1, scratch: 0 };
-        for index in 0..ops.len() {
-            group.add(&ops, index, placement);
+        let gains = |op: &Op| gains_by_bare_rows(op, placement.program);
+        let general = Route::new(&ops, placement, |_| false);
+        let shortcut = ops.iter().any(gains).then(|| Route::new(&ops, placement, gains));
+        let mut group = Self { ops, general, shortcut, workers: 1, scratch: 0 };
+        let workers = tuning.machine.workers(group.cycles().sum());
+        for route in group.shortcut.iter_mut().chain([&mut group.general]) {
+            route.divide(workers, tuning);
+            route.size_rings();
+            group.scratch = group.scratch.max(route.scratch);
         }
-        group.ops = ops;
-        group.divide(tuning);
-        group.size_rings();
+        group.workers = workers.min(group.general.steps as usize);
         group
     }
 
-    fn add(&mut self, ops: &[Op], index: usize, placement: &Placement) {
+    /// The processor cycles that each operation is expected to take.
+    pub fn cycles(&self) -> impl Iterator<Item = u64> {
+        let Route { lanes, passes, .. } = self.shortcut.as_ref().unwrap_or(&self.general);
+        self.ops.iter().enumerate().map(|(index, op)| {
+            let makes = |pass: &&Pass| match pass.op {
+                Some(stage) => stage == index,
+                None => pass.sinks[0].is_some_and(|lane| op.ports.writes.contains(&lanes[lane].value)),
+            };
+            let pixels =
+                passes.iter().find(makes).map_or(0, |pass| u64::from(pass.width) * pass.height as u64);
+            let cost = if let Body::Rows(stage) = &op.body { stage.cost() } else { 2 };
+            pixels.div_ceil(BLOCK.into()) * u64::from(cost)
+        })
+    }
+}
+
+impl Route {
+    fn new(ops: &[Op], placement: &Placement, is_bare: impl Fn(&Op) -> bool) -> Self {
+        let mut route = Self::default();
+        for (index, op) in ops.iter().enumerate() {
+            route.add(ops, index, placement, is_bare(op));
+        }
+        route
+    }
+
+    fn add(&mut self, ops: &[Op], index: usize, placement: &Placement, is_bare: bool) {
         let (op, program) = (&ops[index], placement.program);
         let (reads, writes) = (&op.ports.reads, &op.ports.writes);
         let is_stage = matches!(op.body, Body::Rows(_));
-        let as_rows = |read: &Read| program.plane(read.value).filter(|_| read.footprint != Footprint::Whole);
-        let output = writes.iter().find_map(|&value| program.plane(value));
-        let domain = output.or_else(|| as_rows(&reads[0])).expect("a row stage writes or reads rows");
 
-        let planes = || {
-            reads.iter().filter_map(as_rows).chain(writes.iter().filter_map(|&value| program.plane(value)))
-        };
-        let padded = is_stage && output.is_some() && planes().any(|plane| needs_padding(&plane));
-        let block = if planes().any(|plane| plane.format == Format::U1) { 8 * BLOCK } else { BLOCK };
+        let output = writes.iter().find_map(|&value| program.plane(value));
+        let domain =
+            output.or_else(|| as_rows(&reads[0], program)).expect("a row stage writes or reads rows");
+
+        let padded = is_stage
+            && !is_bare
+            && output.is_some()
+            && planes(op, program).any(|plane| needs_padding(&plane));
+        let block =
+            if planes(op, program).any(|plane| plane.format == Format::U1) { 8 * BLOCK } else { BLOCK };
         let width = if padded { domain.width.next_multiple_of(block) } else { domain.width };
 
         let source = |read: &Read| {
             let least_width =
                 (padded || (placement.is_aliased)(read.value)).then_some(width * if padded { 2 } else { 1 });
-            Some((self.lane_to_read(read, as_rows(read)?, least_width), read.footprint))
+            Some((self.lane_to_read(read, as_rows(read, program)?, least_width, is_bare), read.footprint))
         };
         let sources = reads.iter().map(source).collect();
 
@@ -73,7 +119,15 @@ impl Group {
         };
         let sinks: SmallVec<_> = writes.iter().map(sink).collect();
         let (op, height) = (is_stage.then_some(index), domain.height as i32);
-        self.passes.push(Pass { op, sources, sinks: sinks.clone(), width, height, delivers: !feeds });
+        self.passes.push(Pass {
+            op,
+            sources,
+            sinks: sinks.clone(),
+            width,
+            height,
+            delivers: !feeds,
+            is_bare,
+        });
 
         for lane in sinks.into_iter().flatten() {
             let Lane { value, plane, ref ring, .. } = self.lanes[lane];
@@ -104,12 +158,19 @@ impl Group {
             width: plane.width,
             height: plane.height as i32,
             delivers: ring_width.is_none(),
+            is_bare: false,
         });
         to
     }
 
     /// A lane with the border that a reader needs. With `least_width`, it is a ring of that width.
-    fn lane_to_read(&mut self, read: &Read, plane: ImageDesc, least_width: Option<u32>) -> usize {
+    fn lane_to_read(
+        &mut self,
+        read: &Read,
+        plane: ImageDesc,
+        least_width: Option<u32>,
+        is_bare: bool,
+    ) -> usize {
         let radius = read.footprint.radius();
         let has_border = radius != Radius::default();
         let own = |lane: &Lane| lane.value == read.value;
@@ -122,8 +183,9 @@ impl Group {
                 let first =
                     self.lanes.iter().position(own).unwrap_or_else(|| self.new_lane(read.value, plane, None));
                 // A whole image can supply nothing but replicated rows above and below.
-                let needs_ring =
-                    least_width.is_some() || radius.x > 0 || has_border && read.border.constant().is_some();
+                let needs_ring = least_width.is_some()
+                    || radius.x > 0 && !is_bare
+                    || has_border && read.border.constant().is_some();
                 if needs_ring || self.lanes[first].ring.is_some() {
                     self.copy(first, plane, Some(0))
                 } else {
@@ -139,23 +201,8 @@ impl Group {
         lane
     }
 
-    /// The processor cycles that each operation is expected to take.
-    pub fn cycles(&self) -> impl Iterator<Item = u64> {
-        self.ops.iter().enumerate().map(|(index, op)| {
-            let makes = |pass: &&Pass| match pass.op {
-                Some(stage) => stage == index,
-                None => pass.sinks[0].is_some_and(|lane| op.ports.writes.contains(&self.lanes[lane].value)),
-            };
-            let pixels =
-                self.passes.iter().find(makes).map_or(0, |pass| u64::from(pass.width) * pass.height as u64);
-            let cost = if let Body::Rows(stage) = &op.body { stage.cost() } else { 2 };
-            pixels.div_ceil(BLOCK.into()) * u64::from(cost)
-        })
-    }
-
-    /// Chooses the numbers of workers and of steps.
-    fn divide(&mut self, tuning: &Tuning) {
-        let workers = tuning.machine.workers(self.cycles().sum());
+    /// Chooses the number of steps.
+    fn divide(&mut self, workers: usize, tuning: &Tuning) {
         let widest = self.lanes.iter().map(|lane| lane.plane.row_bytes()).max().unwrap_or(1);
         let tallest = self.lanes.iter().map(|lane| lane.plane.height as usize).max().unwrap_or(1);
         // Several steps a worker leave something to even out.
@@ -167,7 +214,6 @@ impl Group {
         let stretch = if uses.count() == self.lanes.len() { 8 } else { 1 };
         let strip = (stretch * tuning.strip_bytes / widest).max(4).min(balanced).max(2) & !1;
         self.steps = tallest.div_ceil(strip) as u32;
-        self.workers = workers.min(self.steps as usize);
     }
 
     /// Gives each ring the most rows that any step needs of it, which is when a worker starts there.

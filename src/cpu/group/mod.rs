@@ -3,7 +3,11 @@
 //! The work is cut into steps. In each step, every pass that produces a result makes its share of the rows, and
 //! every other pass makes the rows that its readers are about to need. Those lie in a [`Ring`], so an image between
 //! two stages never leaves the cache.
+//!
+//! An image also goes through a ring to get a border or padding. That copy costs as much as a simple stage, so a
+//! group has a second [`Route`] without it, for stages that [take bare rows](crate::stage::RowStage::takes_bare_rows).
 
+mod bare;
 mod build;
 mod frame;
 mod ring;
@@ -19,14 +23,26 @@ pub use run::Crew;
 
 use crate::stage::{Footprint, ImageDesc, Op, Value};
 
+/// The pixels in the widest vector of bytes.
+const BLOCK: u32 = 64;
+
 pub struct Group {
     pub ops: Vec<Op>,
-    lanes: Vec<Lane>,
-    passes: Vec<Pass>,
-    steps: u32,
+    general: Route,
+    /// Taken in the runs whose memory and valid regions allow it.
+    shortcut: Option<Route>,
     pub workers: usize,
     /// Bytes of rings for each worker.
     pub scratch: usize,
+}
+
+/// One way to carry out the operations of a group.
+#[derive(Default)]
+struct Route {
+    lanes: Vec<Lane>,
+    passes: Vec<Pass>,
+    steps: u32,
+    scratch: usize,
 }
 
 /// The rows of a value, in one place.
@@ -51,6 +67,8 @@ struct Pass {
     height: i32,
     /// Whether the pass has an effect outside the group, and so must make each row exactly once.
     delivers: bool,
+    /// Whether the stage gets the rows of whole images as they are.
+    is_bare: bool,
 }
 
 /// How far one worker is with a pass.
@@ -66,7 +84,7 @@ fn hull(a: &Range<i32>, b: Range<i32>) -> Range<i32> {
     if a.is_empty() { b } else { a.start.min(b.start)..a.end.max(b.end) }
 }
 
-impl Group {
+impl Route {
     /// The first row of a step. It is even, since stencils make rows in pairs.
     fn top(&self, step: u32, height: i32) -> i32 {
         if step == self.steps {
@@ -96,18 +114,30 @@ impl Group {
         }
     }
 
+    /// Whether a stage reads a value in its whole image.
+    fn reads_directly(&self, value: Value) -> bool {
+        let direct =
+            |&(lane, _): &(usize, _)| self.lanes[lane].value == value && self.lanes[lane].ring.is_none();
+        self.passes.iter().any(|pass| pass.op.is_some() && pass.sources.iter().flatten().any(direct))
+    }
+}
+
+impl Group {
+    fn routes(&self) -> impl Iterator<Item = &Route> {
+        self.shortcut.iter().chain([&self.general])
+    }
+
     /// Whether a value is read only by copying its rows to a ring, in step with the outputs.
     pub fn reads_ahead(&self, value: Value) -> bool {
         let mut reads = self.ops.iter().flat_map(|op| &op.ports.reads);
-        let direct =
-            |&(lane, _): &(usize, _)| self.lanes[lane].value == value && self.lanes[lane].ring.is_none();
         self.ops.len() == 1
             && reads.all(|read| read.value != value || read.footprint == Footprint::POINT)
-            && !self.passes.iter().any(|pass| pass.op.is_some() && pass.sources.iter().flatten().any(direct))
+            && !self.routes().any(|route| route.reads_directly(value))
     }
 
     /// The number of rows that a value has in its ring, if it has one.
     pub fn ring_rows(&self, value: Value) -> Option<i32> {
-        self.lanes.iter().filter(|lane| lane.value == value).find_map(|lane| Some(lane.ring.as_ref()?.rows))
+        let lanes = self.general.lanes.iter();
+        lanes.filter(|lane| lane.value == value).find_map(|lane| Some(lane.ring.as_ref()?.rows))
     }
 }

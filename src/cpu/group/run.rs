@@ -2,6 +2,7 @@
 
 use parking_lot::Mutex;
 
+use super::bare::SpareBits;
 use super::frame::{Frames, framed_rows};
 use super::*;
 use crate::cpu::shares::Shares;
@@ -24,19 +25,20 @@ struct Worker {
     /// By operation: see [`framed_rows`].
     framed: Vec<Range<i32>>,
     frames: Frames,
+    spare_bits: SpareBits,
 }
 
 impl Group {
     pub fn crew(&self) -> Crew {
         let fork = |op: &Op| if let Body::Rows(stage) = &op.body { Some(stage.fork()) } else { None };
+        let passes = &self.general.passes;
         let worker = |_| Worker {
             stages: self.ops.iter().map(fork).collect(),
             framed: vec![0..0; self.ops.len()],
             frames: Frames::default(),
-            progress: vec![Progress::default(); self.passes.len()],
-            rows: Vec::with_capacity(
-                self.passes.iter().map(|pass| pass.sources.len() + pass.sinks.len()).sum(),
-            ),
+            spare_bits: SpareBits::default(),
+            progress: Vec::with_capacity(passes.len()),
+            rows: Vec::with_capacity(passes.iter().map(|pass| pass.sources.len() + pass.sinks.len()).sum()),
         };
         Crew {
             workers: (0..self.workers).map(worker).map(Mutex::new).collect(),
@@ -67,12 +69,14 @@ impl Group {
             mark_valid(&op.ports, views, valid);
         }
 
-        shares.deal(self.steps);
         let views = &*views;
+        let route =
+            self.shortcut.as_ref().filter(|route| route.is_open(&self.ops, views)).unwrap_or(&self.general);
+        shares.deal(route.steps);
         (machine.broadcast)(self.workers, &|index| {
-            let steps = shares.steps(index);
+            let (worker, steps) = (&mut workers[index].lock(), shares.steps(index));
             // SAFETY: the caller's promise. Each worker has its own scratch, and each step goes to one worker.
-            unsafe { self.work(&mut workers[index].lock(), steps, views, scratch[index].base(), machine) };
+            unsafe { route.work(&self.ops, worker, steps, views, scratch[index].base(), machine) };
         });
 
         let (first, others) = workers.split_first_mut().expect("a group has a worker");
@@ -89,7 +93,9 @@ impl Group {
         }
         Ok(())
     }
+}
 
+impl Route {
     /// Finds the rows of every pass for one worker.
     fn bind(&self, rows: &mut Vec<Rows>, views: &[View], scratch: *mut u8) {
         let bind = |lane: usize, left: u32| match &self.lanes[lane] {
@@ -103,13 +109,18 @@ impl Group {
                 len: self.lanes[lane].plane.format.bytes(pass.width as usize),
                 ..bind(lane, 0)
             };
+            let first = rows.len();
             rows.extend(pass.sources.iter().map(|lane| lane.map_or(Rows::NONE, source)));
             rows.extend(pass.sinks.iter().map(|lane| lane.map_or(Rows::NONE, sink)));
+            if self.is_ragged(pass) {
+                rows[first..].iter_mut().for_each(Rows::keep_apart);
+            }
         }
     }
 
     unsafe fn work(
         &self,
+        ops: &[Op],
         worker: &mut Worker,
         steps: impl Iterator<Item = u32>,
         views: &[View],
@@ -117,8 +128,9 @@ impl Group {
         machine: &Machine,
     ) {
         self.bind(&mut worker.rows, views, scratch);
-        worker.progress.fill(Progress::default());
-        for (framed, op) in worker.framed.iter_mut().zip(&self.ops) {
+        worker.progress.clear();
+        worker.progress.resize(self.passes.len(), Progress::default());
+        for (framed, op) in worker.framed.iter_mut().zip(ops) {
             *framed = framed_rows(&op.ports, views);
         }
         for lane in &self.lanes {
@@ -140,7 +152,7 @@ impl Group {
                 unsafe {
                     match pass.op.and_then(|op| Some((op, worker.stages[op].as_mut()?))) {
                         Some((op, stage)) => {
-                            let (ports, framed) = (&self.ops[op].ports, &worker.framed[op]);
+                            let (ports, framed) = (&ops[op].ports, &worker.framed[op]);
                             let inputs = Inputs::new(views, ports);
                             let mut make = |rows: Range<i32>, sources: &[Rows]| {
                                 if !rows.is_empty() {
@@ -149,6 +161,8 @@ impl Group {
                             };
                             let [start, end] =
                                 [framed.start, framed.end].map(|y| y.clamp(due.start, due.end));
+                            let last_byte = self.last_byte(pass, views);
+                            worker.spare_bits.save(sinks, last_byte, due);
                             make(due.start..start, sources);
                             if start < end {
                                 worker.frames.around(ports, views, &(start..end), sources, |sources| {
@@ -156,6 +170,7 @@ impl Group {
                                 });
                             }
                             make(end..due.end, sources);
+                            worker.spare_bits.restore(sinks, last_byte, due);
                         }
                         None => self.copy_rows(pass, &sources[0], &sinks[0], due.clone(), views),
                     }
@@ -171,10 +186,15 @@ impl Group {
         }
     }
 
+    /// The bits that a pass may change in the last byte of each row of its first sink.
+    fn last_byte(&self, pass: &Pass, views: &[View]) -> u8 {
+        let lane = pass.sinks.first().copied().flatten().map(|lane| &self.lanes[lane]);
+        let whole = lane.filter(|lane| lane.ring.is_none());
+        whole.map_or(u8::MAX, |lane| views[lane.value.index()].layout.last_byte)
+    }
+
     unsafe fn copy_rows(&self, pass: &Pass, from: &Rows, to: &Rows, rows: Range<i32>, views: &[View]) {
-        let lane = &self.lanes[pass.sinks[0].expect("a copy has a sink")];
-        let last_byte =
-            if lane.ring.is_some() { u8::MAX } else { views[lane.value.index()].layout.last_byte };
+        let last_byte = self.last_byte(pass, views);
         // Adjacent rows go in one piece, for which the processor need not read the lines that it overwrites.
         if from.are_adjacent() && to.are_adjacent() && from.len == to.len && last_byte == u8::MAX {
             // SAFETY: both lanes have these rows, with nothing between them.

@@ -49,13 +49,17 @@ pub(super) fn extreme<S: Simd, const GREATEST: bool>(a: S::u8s, b: S::u8s) -> S:
 struct Extreme3x3<const GREATEST: bool>;
 
 impl<const GREATEST: bool> RowStage for Extreme3x3<GREATEST> {
+    fn takes_bare_rows(&self) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         #[inline(always)]
         fn of_three<S: Simd, const GREATEST: bool>([a, b, c]: [S::u8s; 3]) -> S::u8s {
             extreme::<S, GREATEST>(a, extreme::<S, GREATEST>(b, c))
         }
-        stencil::<S, 3, u8, _, u8>(
+        stencil3x3(
             simd,
             tile,
             #[inline(always)]
@@ -74,9 +78,13 @@ impl RowStage for Median3x3 {
         7
     }
 
+    fn takes_bare_rows(&self) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
-        stencil::<S, 3, u8, _, u8>(
+        stencil3x3(
             simd,
             tile,
             #[inline(always)]

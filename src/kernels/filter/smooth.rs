@@ -36,11 +36,15 @@ impl RowStage for Box3x3 {
         6
     }
 
+    fn takes_bare_rows(&self) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         /// 2¹⁶ / 9, rounded up: exact for every sum of nine bytes.
         const NINTH: u16 = 7282;
-        stencil::<S, 3, u8, _, u8>(
+        stencil3x3(
             simd,
             tile,
             #[inline(always)]
@@ -67,10 +71,14 @@ impl RowStage for Gaussian3x3 {
         6
     }
 
+    fn takes_bare_rows(&self) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         // The weights 1 2 1 are a sum of neighbours taken twice.
-        stencil::<S, 3, u8, _, u8>(
+        stencil3x3(
             simd,
             tile,
             #[inline(always)]

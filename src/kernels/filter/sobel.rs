@@ -30,8 +30,8 @@ pub struct Sobel3x3;
 
 /// The difference across a row of the window, and its smoothed sum.
 #[inline(always)]
-fn across<S: Simd>(simd: S, row: &[u8], x: usize) -> [Wide<S>; 2] {
-    let bytes = neighbours::<S, u8, 3>(simd, row, x);
+fn across<S: Simd>(simd: S, row: &[u8], spot: Spot) -> [Wide<S>; 2] {
+    let bytes = spot.neighbours::<S, 3>(simd, row);
     let [left, centre, right]: [[S::u16s; 2]; 3] = unrolled(
         #[inline(always)]
         |i| bytes[i].widen().into(),
@@ -73,6 +73,10 @@ impl RowStage for Sobel3x3 {
         12
     }
 
+    fn takes_bare_rows(&self) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         let (source, mut sink_x, mut sink_y) =
@@ -80,17 +84,23 @@ impl RowStage for Sobel3x3 {
         for y in tile.rows().step_by(2) {
             let ((upper_x, lower_x), (upper_y, lower_y)) = (sink_x.row_and_next(y), sink_y.row_and_next(y));
             let (len, mut lower) = (upper_x.len(), lower_x.zip(lower_y));
-            let rows = [-1, 0, 1, 1 + i32::from(lower.is_some())].map(|dy| &source.row(y + dy)[..len + 2]);
-            for x in blocks(len, S::u8s::LEN) {
-                let [a, b, c] = unrolled(
-                    #[inline(always)]
-                    |i| across(simd, rows[i], x),
-                );
-                down::<S>([a, b, c], upper_x, upper_y, x);
-                if let Some((lower_x, lower_y)) = &mut lower {
-                    down::<S>([b, c, across(simd, rows[3], x)], lower_x, lower_y, x);
-                }
-            }
+            let rows = [-1, 0, 1, 1 + i32::from(lower.is_some())].map(|dy| source.row(y + dy));
+            spots::<S>(
+                len,
+                1,
+                rows[0].len() == len,
+                #[inline(always)]
+                |spot| {
+                    let [a, b, c] = unrolled(
+                        #[inline(always)]
+                        |i| across(simd, rows[i], spot),
+                    );
+                    down::<S>([a, b, c], upper_x, upper_y, spot.x);
+                    if let Some((lower_x, lower_y)) = &mut lower {
+                        down::<S>([b, c, across(simd, rows[3], spot)], lower_x, lower_y, spot.x);
+                    }
+                },
+            );
         }
     }
 }

@@ -169,6 +169,10 @@ impl<A: Arithmetic> RowStage for Pixelwise<A> {
         self.0.cost()
     }
 
+    fn takes_bare_rows(&self) -> bool {
+        true
+    }
+
     fn begin(&mut self, inputs: Inputs) -> Result<()> {
         self.0.begin(inputs)
     }

@@ -26,6 +26,10 @@ impl RowStage for Not {
         self.cost
     }
 
+    fn takes_bare_rows(&self) -> bool {
+        true
+    }
+
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         map::<S, u8, u8>(

@@ -70,6 +70,10 @@ struct Threshold {
 }
 
 impl RowStage for Threshold {
+    fn takes_bare_rows(&self) -> bool {
+        true
+    }
+
     fn begin(&mut self, inputs: Inputs) -> Result<()> {
         let ThresholdDesc { kind, input, output } = self.desc;
         let values: Thresholds = inputs.value(1);

@@ -6,12 +6,14 @@
 mod block;
 mod loops;
 mod native;
+mod window;
 
 pub use block::*;
 pub use fearless_simd::prelude::*;
 pub use fearless_simd::{Level, Simd};
-pub use loops::{blocks, map, neighbours, stencil, unrolled, zip};
+pub use loops::*;
 pub use native::*;
+pub use window::*;
 
 /// Evaluates an expression that is generic over `simd`, compiled for the instruction set that `level` names.
 macro_rules! vectorized {
