@@ -49,6 +49,74 @@ vx_node vxScalarOperationNode(vx_graph graph,
                               vx_scalar b,
                               vx_scalar output);
 
+// The local binary pattern of each pixel of a U8 image. `kernel_size` is 3 or 5, and for `VX_MLBP` only 5.
+VX_API_ENTRY
+vx_node vxLBPNode(vx_graph graph,
+                  vx_image input,
+                  vx_enum format,
+                  vx_int8 kernel_size,
+                  vx_image output);
+
+// Compares a U8 template of up to 65535 pixels with a U8 image. The S16 output has a pixel for each place where
+// the template fits. The normalised methods are scaled by 2^15, and all results saturate.
+VX_API_ENTRY
+vx_node vxMatchTemplateNode(vx_graph graph,
+                            vx_image src,
+                            vx_image templateImage,
+                            vx_enum matchingMethod,
+                            vx_image output);
+
+// Marks the edges of a U8 image with 255 in a U8 image, or with 1 in a U1 image. `hyst` is a range for U8 or S16,
+// and `gradient_size` is 3, 5 or 7.
+VX_API_ENTRY
+vx_node vxCannyEdgeDetectorNode(vx_graph graph,
+                                vx_image input,
+                                vx_threshold hyst,
+                                vx_int32 gradient_size,
+                                vx_enum norm_type,
+                                vx_image output);
+
+// Lists the FAST-9 corners of a U8 image in row order, as many as fit. The `VX_TYPE_FLOAT32` threshold is at least
+// 0 and below 256. The optional `VX_TYPE_SIZE` count includes those that do not fit.
+VX_API_ENTRY
+vx_node vxFastCornersNode(vx_graph graph,
+                          vx_image input,
+                          vx_scalar strength_thresh,
+                          vx_bool nonmax_suppression,
+                          vx_array corners,
+                          vx_scalar num_corners);
+
+// Lists the Harris corners of a U8 image from the strongest down, as many as fit. The three settings are
+// `VX_TYPE_FLOAT32`, and each size is 3, 5 or 7. The optional `VX_TYPE_SIZE` count includes those that do not fit.
+VX_API_ENTRY
+vx_node vxHarrisCornersNode(vx_graph graph,
+                            vx_image input,
+                            vx_scalar strength_thresh,
+                            vx_scalar min_distance,
+                            vx_scalar sensitivity,
+                            vx_int32 gradient_size,
+                            vx_int32 block_size,
+                            vx_array corners,
+                            vx_scalar num_corners);
+
+// Keeps the local maxima of a U8 or S16 image, and gives other pixels the lowest value. Pixels that are not zero
+// in the optional U8 or U1 mask stay as they are and suppress nothing. `win_size` is odd.
+VX_API_ENTRY
+vx_node vxNonMaxSuppressionNode(vx_graph graph,
+                                vx_image input,
+                                vx_image mask,
+                                vx_int32 win_size,
+                                vx_image output);
+
+// Lists the line segments among the pixels of a U8 or U1 image that are not zero, alike at every run. Angles are
+// restricted only if `theta_max` is above `theta_min`. The `VX_TYPE_SIZE` count is optional.
+VX_API_ENTRY
+vx_node vxHoughLinesPNode(vx_graph graph,
+                          vx_image input,
+                          const vx_hough_lines_p_t *params,
+                          vx_array lines_array,
+                          vx_scalar num_lines);
+
 // The mean of each 3x3 window of a U8 image, rounded down.
 VX_API_ENTRY vx_node vxBox3x3Node(vx_graph graph, vx_image input, vx_image output);
 

@@ -32,6 +32,68 @@ vx_status vxuChannelCombine(vx_context context,
 // Runs `vxCopyNode` at once.
 VX_API_ENTRY vx_status vxuCopy(vx_context context, vx_reference input, vx_reference output);
 
+// Runs `vxLBPNode` at once.
+VX_API_ENTRY
+vx_status vxuLBP(vx_context context,
+                 vx_image input,
+                 vx_enum format,
+                 vx_int8 kernel_size,
+                 vx_image output);
+
+// Runs `vxMatchTemplateNode` at once.
+VX_API_ENTRY
+vx_status vxuMatchTemplate(vx_context context,
+                           vx_image src,
+                           vx_image templateImage,
+                           vx_enum matchingMethod,
+                           vx_image output);
+
+// Runs `vxCannyEdgeDetectorNode` at once.
+VX_API_ENTRY
+vx_status vxuCannyEdgeDetector(vx_context context,
+                               vx_image input,
+                               vx_threshold hyst,
+                               vx_int32 gradient_size,
+                               vx_enum norm_type,
+                               vx_image output);
+
+// Runs `vxFastCornersNode` at once.
+VX_API_ENTRY
+vx_status vxuFastCorners(vx_context context,
+                         vx_image input,
+                         vx_scalar strength_thresh,
+                         vx_bool nonmax_suppression,
+                         vx_array corners,
+                         vx_scalar num_corners);
+
+// Runs `vxHarrisCornersNode` at once.
+VX_API_ENTRY
+vx_status vxuHarrisCorners(vx_context context,
+                           vx_image input,
+                           vx_scalar strength_thresh,
+                           vx_scalar min_distance,
+                           vx_scalar sensitivity,
+                           vx_int32 gradient_size,
+                           vx_int32 block_size,
+                           vx_array corners,
+                           vx_scalar num_corners);
+
+// Runs `vxNonMaxSuppressionNode` at once.
+VX_API_ENTRY
+vx_status vxuNonMaxSuppression(vx_context context,
+                               vx_image input,
+                               vx_image mask,
+                               vx_int32 win_size,
+                               vx_image output);
+
+// Runs `vxHoughLinesPNode` at once.
+VX_API_ENTRY
+vx_status vxuHoughLinesP(vx_context context,
+                         vx_image input,
+                         const vx_hough_lines_p_t *params,
+                         vx_array lines_array,
+                         vx_scalar num_lines);
+
 // Runs `vxBox3x3Node` at once.
 VX_API_ENTRY vx_status vxuBox3x3(vx_context context, vx_image input, vx_image output);
 

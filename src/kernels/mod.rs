@@ -3,6 +3,8 @@
 pub mod bits;
 mod color;
 mod control;
+mod extraction;
+mod features;
 mod filter;
 mod hog;
 mod pointwise;
@@ -18,6 +20,13 @@ pub static ALL: &[&Kernel] = &[
     &control::copy::COPY,
     &control::scalar::SCALAR_OPERATION,
     &control::select::SELECT,
+    &extraction::lbp::LBP,
+    &extraction::matching::MATCH_TEMPLATE,
+    &features::canny::CANNY,
+    &features::fast::FAST_CORNERS,
+    &features::harris::HARRIS_CORNERS,
+    &features::hough::HOUGH_LINES_P,
+    &features::non_max::NON_MAX_SUPPRESSION,
     &filter::convolve::CONVOLVE,
     &filter::non_linear::NON_LINEAR_FILTER,
     &filter::rank::DILATE,

@@ -3,6 +3,7 @@
 //! Each file of `kernels` describes some kernels with plain per-pixel references. `random` builds graphs of them.
 #![allow(clippy::undocumented_unsafe_blocks, reason = "every block is a call into the C interface")]
 
+mod detectors;
 mod harness;
 mod kernels;
 mod plans;

@@ -9,7 +9,7 @@ const WRAP: vx_enum = VX_CONVERT_POLICY_WRAP as vx_enum;
 const TO_ZERO: vx_enum = VX_ROUND_POLICY_TO_ZERO as vx_enum;
 
 #[track_caller]
-fn refused(status: vx_status, expected: vx_status_e, message: &str) {
+pub fn refused(status: vx_status, expected: vx_status_e, message: &str) {
     let log = take_log();
     assert!(
         status == expected.raw() && log.contains(message),

@@ -2,6 +2,8 @@
 
 mod color;
 mod control;
+mod extraction;
+mod features;
 mod filter;
 mod hog;
 mod pointwise;
@@ -10,6 +12,8 @@ mod tensor;
 
 pub use color::*;
 pub use control::*;
+pub use extraction::*;
+pub use features::*;
 pub use filter::*;
 pub use hog::*;
 pub use pointwise::*;

@@ -6,6 +6,7 @@
 mod block;
 mod loops;
 mod native;
+mod scratch;
 mod window;
 
 pub use block::*;
@@ -13,6 +14,7 @@ pub use fearless_simd::prelude::*;
 pub use fearless_simd::{Level, Simd};
 pub use loops::*;
 pub use native::*;
+pub use scratch::Scratch;
 pub use window::*;
 
 /// Evaluates an expression that is generic over `simd`, compiled for the instruction set that `level` names.

@@ -48,6 +48,17 @@ pub fn weigh_pairs<S: Simd>(simd: S, bytes: S::u8s, weights: [i8; 2]) -> S::i16s
     even.cast_signed() * i16::from(weights[0]) + odd.cast_signed() * i16::from(weights[1])
 }
 
+/// Adds to each sum the products of the four unsigned and the four signed bytes in its place. It wraps.
+#[inline(always)]
+pub fn add_quad_products<S: Simd>(simd: S, sums: S::i32s, unsigned: S::u8s, signed: S::i8s) -> S::i32s {
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = simd;
+    intrinsic!(simd, (sums, unsigned, signed), Avx512: _mm512_dpbusd_epi32);
+    let ([even, odd], pairs) = (even_odd::<S>(unsigned), signed.bitcast::<S::i16s>());
+    sums + even.cast_signed().pairwise_dot_product(pairs << 8 >> 8)
+        + odd.cast_signed().pairwise_dot_product(pairs >> 8)
+}
+
 /// `(a * b) >> 15`, rounded to nearest.
 #[inline(always)]
 pub fn mul_round<S: Simd>(simd: S, a: S::i16s, b: S::i16s) -> S::i16s {

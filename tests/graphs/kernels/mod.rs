@@ -2,6 +2,8 @@
 
 mod color;
 mod control;
+mod extraction;
+mod features;
 mod filter;
 mod hog;
 mod pointwise;
@@ -10,5 +12,12 @@ mod tensor;
 
 use crate::harness::Recipe;
 
-pub const SUBJECTS: &[&[Recipe]] =
-    &[color::RECIPES, control::RECIPES, filter::RECIPES, pointwise::RECIPES, statistics::RECIPES];
+pub const SUBJECTS: &[&[Recipe]] = &[
+    color::RECIPES,
+    control::RECIPES,
+    extraction::RECIPES,
+    features::RECIPES,
+    filter::RECIPES,
+    pointwise::RECIPES,
+    statistics::RECIPES,
+];

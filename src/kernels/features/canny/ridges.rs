@@ -1,0 +1,100 @@
+//! The pixels that are steeper than their two neighbours along the gradient.
+//!
+//! Of two equal neighbours on an axis, the left or the upper one is kept. On a diagonal, neither is.
+
+use bytemuck::Pod;
+use fearless_simd::SimdIntElement;
+
+use super::slopes::{DIAGONAL, Measure, TURNED};
+use crate::kernels::prelude::*;
+use crate::types::Format;
+
+/// Reads a 3×3 window of slopes and the thresholds. Writes two U1 planes: the ridges above each threshold.
+#[derive(Clone)]
+pub struct Ridges {
+    measure: Measure,
+    threshold_format: Format,
+    limits: [i32; 2],
+}
+
+impl Ridges {
+    pub fn new(measure: Measure, threshold_format: Format) -> Self {
+        Self { measure, threshold_format, limits: [0; 2] }
+    }
+}
+
+#[inline(always)]
+fn is_ridge<S: Simd, V: SimdInt<S, Element: From<i8>>>(
+    simd: S,
+    rows: [&[V::Element]; 3],
+    x: usize,
+) -> V::Mask {
+    let [[up_left, up, up_right], [left, slope, right], [down_left, down, down_right]]: [[V; 3]; 3] =
+        unrolled(
+            #[inline(always)]
+            |dy| {
+                unrolled(
+                    #[inline(always)]
+                    |dx| load(simd, rows[dy], x + dx),
+                )
+            },
+        );
+    let [diagonal, turned]: [V; 2] = [V::splat(simd, DIAGONAL.into()), V::splat(simd, TURNED.into())];
+    let (is_diagonal, is_turned) = ((slope & diagonal).simd_eq(diagonal), (slope & turned).simd_eq(turned));
+    let before = is_diagonal.select(is_turned.select(up_right, up_left), is_turned.select(up, left));
+    let after = is_diagonal.select(is_turned.select(down_left, down_right), is_turned.select(down, right));
+    let after = is_diagonal.select(after, after - (diagonal + diagonal));
+    (slope & !(diagonal | turned)).simd_gt(before.max(after))
+}
+
+#[inline(always)]
+fn find<S: Simd, T: SimdIntElement + Pod + From<i8>>(simd: S, tile: &Tile, [lower, upper]: [T; 2]) {
+    let (source, mut weak, mut strong) = (tile.source::<T>(0), tile.sink::<u8>(0), tile.sink::<u8>(1));
+    let (lower, upper) = (T::Native::<S>::splat(simd, lower), T::Native::<S>::splat(simd, upper));
+    let lanes = T::Native::<S>::LEN;
+    for y in tile.rows() {
+        let (weak, strong) = (weak.row(y), strong.row(y));
+        let rows: [_; 3] = unrolled(|i| &source.row(y - 1 + i as i32)[..8 * weak.len() + 2]);
+        for byte in blocks(weak.len(), 8) {
+            let rows: [_; 3] = unrolled(|i| &rows[i][8 * byte..][..66]);
+            let (mut steepest, mut words) = (lower, [0u64; 2]);
+            for part in 0..64 / lanes {
+                steepest = steepest.max(load::<S, T::Native<S>>(simd, rows[1], part * lanes + 1));
+            }
+            if steepest.simd_gt(lower).any_true() {
+                for part in 0..64 / lanes {
+                    let slope: T::Native<S> = load(simd, rows[1], part * lanes + 1);
+                    let is_weak =
+                        is_ridge::<S, T::Native<S>>(simd, rows, part * lanes) & slope.simd_gt(lower);
+                    words[0] |= is_weak.to_bitmask() << (part * lanes);
+                    words[1] |= slope.simd_gt(upper).to_bitmask() << (part * lanes);
+                }
+            }
+            weak[byte..][..8].copy_from_slice(&words[0].to_le_bytes());
+            strong[byte..][..8].copy_from_slice(&(words[0] & words[1]).to_le_bytes());
+        }
+    }
+}
+
+impl RowStage for Ridges {
+    fn cost(&self) -> u32 {
+        10 * self.measure.format().bytes(1) as u32
+    }
+
+    fn begin(&mut self, inputs: Inputs) -> Result<()> {
+        let Thresholds { lower, upper, .. } = inputs.value(1);
+        self.limits = [lower, upper].map(|value| {
+            let word = bytemuck::cast::<_, [i16; 8]>(value)[0];
+            self.measure.limit(if self.threshold_format == U8 { word & 0xff } else { word })
+        });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        match self.measure.format() {
+            S16 => find::<S, i16>(simd, tile, self.limits.map(|limit| limit as i16)),
+            _ => find::<S, i32>(simd, tile, self.limits),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! FAST corners: pixels with nine in a row on the circle around them that are all brighter, or all darker.
+//!
+//! A pixel's contrast is the least difference along its best arc. Minima and maxima of bytes give that for a whole
+//! vector without a branch, so noise costs no more than one dense corner.
+
+use super::Listing;
+use super::corners::Corners;
+use crate::kernels::prelude::*;
+use crate::types::ensure;
+
+pub static FAST_CORNERS: Kernel = Kernel {
+    name: "org.khronos.openvx.fast_corners",
+    id: VX_KERNEL_FAST_CORNERS as vx_enum,
+    params: &[
+        Param::input("input", VX_TYPE_IMAGE),
+        Param::input("strength_thresh", VX_TYPE_SCALAR),
+        Param::input("nonmax_suppression", VX_TYPE_BOOL),
+        Param::output("corners", VX_TYPE_ARRAY),
+        Param::output("num_corners", VX_TYPE_SCALAR).optional(),
+    ],
+    expand,
+};
+
+fn expand(node: &mut Node) -> Result<()> {
+    let (input, threshold) = (node.image(0, &[U8])?, node.scalar(1, VX_TYPE_FLOAT32)?);
+    let only_peaks = node.constant::<vx_bool>(2, VX_TYPE_BOOL)? != 0;
+    let (listing, writes) = Listing::settle(node, VX_TYPE_KEYPOINT)?;
+    let contrasts = node.temporary(input.with_format(U8));
+    node.rows(
+        Contrast { threshold: 0 },
+        &[input.window(3, 3, node.border), threshold.whole()],
+        &[contrasts.value],
+    );
+    let list = FastList { corners: Corners::new(only_peaks, listing.capacity), listing };
+    node.rows(list, &[Corners::read(contrasts)], &writes);
+    Ok(())
+}
+
+/// Columns and rows in a 7×7 window, clockwise from the top.
+#[rustfmt::skip]
+const CIRCLE: [(usize, usize); 16] = [
+    (3, 0), (4, 0), (5, 1), (6, 2), (6, 3), (6, 4), (5, 5), (4, 6),
+    (3, 6), (2, 6), (1, 5), (0, 4), (0, 3), (0, 2), (1, 1), (2, 0),
+];
+
+/// The best of the worst pixels of the 16 arcs. Two neighbouring arcs share eight pixels, which are built from pairs.
+#[inline(always)]
+fn best_arc<V: Copy>(circle: [V; 16], worse: impl Fn(V, V) -> V, better: impl Fn(V, V) -> V) -> V {
+    let twos: [V; 8] = unrolled(
+        #[inline(always)]
+        |i| worse(circle[2 * i + 1], circle[(2 * i + 2) % 16]),
+    );
+    let fours: [V; 8] = unrolled(
+        #[inline(always)]
+        |i| worse(twos[i], twos[(i + 1) % 8]),
+    );
+    let [a, b, c, d, e, f, g, h] = unrolled(
+        #[inline(always)]
+        |i| worse(worse(fours[i], fours[(i + 2) % 8]), better(circle[2 * i], circle[(2 * i + 9) % 16])),
+    );
+    better(better(better(a, b), better(c, d)), better(better(e, f), better(g, h)))
+}
+
+/// The contrasts of a vector of pixels where they are above the threshold, and elsewhere 0.
+#[inline(always)]
+fn contrast<S: Simd>(simd: S, window: [&[u8]; 7], threshold: S::u8s) -> S::u8s {
+    let (centre, zero) = (u8::load(simd, window[3], 3), S::u8s::splat(simd, 0));
+    // Every arc has one of each two opposite pixels. Four such pairs rule out most of a photograph.
+    let (mut brightest, mut darkest) = (!zero, zero);
+    for i in [0, 2, 4, 6] {
+        let [a, b] = unrolled(
+            #[inline(always)]
+            |side| u8::load(simd, window[CIRCLE[i + 8 * side].1], CIRCLE[i + 8 * side].0),
+        );
+        (brightest, darkest) = (brightest.min(a.max(b)), darkest.max(a.min(b)));
+    }
+    if !brightest.saturating_sub(centre).max(centre.saturating_sub(darkest)).simd_gt(threshold).any_true() {
+        return zero;
+    }
+    let circle: [S::u8s; 16] = unrolled(
+        #[inline(always)]
+        |i| u8::load(simd, window[CIRCLE[i].1], CIRCLE[i].0),
+    );
+    let bright = best_arc(
+        circle,
+        #[inline(always)]
+        |a, b| a.min(b),
+        #[inline(always)]
+        |a, b| a.max(b),
+    );
+    let dark = best_arc(
+        circle,
+        #[inline(always)]
+        |a, b| a.max(b),
+        #[inline(always)]
+        |a, b| a.min(b),
+    );
+    let contrast = bright.saturating_sub(centre).max(centre.saturating_sub(dark));
+    contrast.simd_gt(threshold).select(contrast, zero)
+}
+
+#[derive(Clone)]
+struct Contrast {
+    threshold: u8,
+}
+
+impl RowStage for Contrast {
+    fn cost(&self) -> u32 {
+        24
+    }
+
+    fn begin(&mut self, inputs: Inputs) -> Result<()> {
+        let threshold: f32 = inputs.value(1);
+        ensure!(
+            (0.0..256.0).contains(&threshold),
+            VX_ERROR_INVALID_VALUE,
+            "parameter 1 (strength_thresh) is {threshold}; it must be at least 0 and below 256"
+        );
+        self.threshold = threshold as u8;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
+        let threshold = S::u8s::splat(simd, self.threshold);
+        for y in tile.rows() {
+            let out = sink.row(y);
+            let rows: [_; 7] = unrolled(|i| &source.row(y - 3 + i as i32)[..out.len() + 6]);
+            for x in blocks(out.len(), S::u8s::LEN) {
+                store(out, x, contrast(simd, unrolled(|i| &rows[i][x..x + S::u8s::LEN + 6]), threshold));
+            }
+        }
+    }
+}
+
+/// Lists the first corners in row order. A corner's strength is the greatest threshold at which it is one.
+#[derive(Clone)]
+struct FastList {
+    corners: Corners,
+    listing: Listing,
+}
+
+impl RowStage for FastList {
+    fn begin(&mut self, _: Inputs) -> Result<()> {
+        self.corners.clear();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        self.corners.scan::<S, u8>(simd, tile);
+    }
+
+    fn merge(&mut self, other: &mut Self) {
+        self.corners.merge(&mut other.corners);
+    }
+
+    fn finish(&mut self, _: Inputs, outputs: &Outputs) -> Result<()> {
+        let count = self.corners.count();
+        let keypoints = self.corners.in_order().map(|corner| corner.keypoint((corner.score - 1) as f32));
+        self.listing.write(outputs, keypoints, count);
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! Takes the peaks of the response from the strongest down, and drops those too near to one that was taken.
+//!
+//! Each corner that is taken covers a disc in a bitmap, so judging a peak is reading one bit.
+
+use crate::kernels::features::Listing;
+use crate::kernels::features::bitmap::Bitmap;
+use crate::kernels::features::corners::{Corner, Corners};
+use crate::kernels::prelude::*;
+use crate::types::ensure;
+
+/// Reads the responses and the least distance.
+#[derive(Clone)]
+pub struct Spacing {
+    size: (u32, u32),
+    listing: Listing,
+    distance: f32,
+    peaks: Corners,
+    ranked: Vec<Corner>,
+    spare: Vec<Corner>,
+    /// How far the disc reaches sideways, by distance from its middle row.
+    reaches: Vec<u32>,
+    covered: Bitmap,
+}
+
+/// A radix sort, strongest first. Equal corners stay in their order.
+fn rank(corners: &mut Vec<Corner>, spare: &mut Vec<Corner>) {
+    spare.clone_from(corners);
+    for shift in [0, 8, 16, 24] {
+        let digit = |corner: &Corner| usize::from(!(corner.score >> shift) as u8);
+        let (mut places, mut total) = ([0; 256], 0);
+        corners.iter().for_each(|corner| places[digit(corner)] += 1);
+        for place in &mut places {
+            (*place, total) = (total, total + *place);
+        }
+        for corner in corners.iter() {
+            spare[places[digit(corner)]] = *corner;
+            places[digit(corner)] += 1;
+        }
+        std::mem::swap(corners, spare);
+    }
+}
+
+impl Spacing {
+    pub fn new(size: (u32, u32), listing: Listing) -> Self {
+        let (peaks, covered) = (Corners::new(true, usize::MAX), Bitmap::default());
+        Self {
+            size,
+            listing,
+            distance: 0.0,
+            peaks,
+            ranked: Vec::new(),
+            spare: Vec::new(),
+            reaches: Vec::new(),
+            covered,
+        }
+    }
+
+    fn thin_out(&mut self) {
+        let (width, height) = self.size;
+        // The greatest square of a distance between pixels that is too short.
+        let too_near = (f64::from(self.distance) * f64::from(self.distance)).ceil() as u64 - 1;
+        let reach = |dy: u64| Some(too_near.checked_sub(dy * dy)?.isqrt().min(width.into()) as u32);
+        self.reaches.clear();
+        self.reaches.extend((0..height.into()).map_while(reach));
+        self.covered.clear(self.size);
+        let rows = self.reaches.len() as u32;
+        self.ranked.retain(|&Corner { x, y, .. }| {
+            let is_free = !self.covered.get(x, y);
+            if is_free {
+                for row in y.saturating_sub(rows - 1)..height.min(y + rows) {
+                    let reach = self.reaches[row.abs_diff(y) as usize];
+                    self.covered.fill(x.saturating_sub(reach)..width.min(x + reach + 1), row);
+                }
+            }
+            is_free
+        });
+    }
+}
+
+impl RowStage for Spacing {
+    fn cost(&self) -> u32 {
+        16
+    }
+
+    fn begin(&mut self, inputs: Inputs) -> Result<()> {
+        self.distance = inputs.value(1);
+        ensure!(
+            (0.0..f32::INFINITY).contains(&self.distance),
+            VX_ERROR_INVALID_VALUE,
+            "parameter 2 (min_distance) is {}; it must be finite and at least 0",
+            self.distance
+        );
+        self.peaks.clear();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        self.peaks.scan::<S, u32>(simd, tile);
+    }
+
+    fn merge(&mut self, other: &mut Self) {
+        self.peaks.merge(&mut other.peaks);
+    }
+
+    fn finish(&mut self, _: Inputs, outputs: &Outputs) -> Result<()> {
+        self.ranked.clear();
+        self.ranked.extend(self.peaks.in_order());
+        rank(&mut self.ranked, &mut self.spare);
+        // Peaks are never neighbours.
+        if self.distance > 2.0 {
+            self.thin_out();
+        }
+        let keypoints = self.ranked.iter().map(|corner| corner.keypoint(f32::from_bits(corner.score)));
+        self.listing.write(outputs, keypoints, self.ranked.len());
+        Ok(())
+    }
+}

@@ -1,0 +1,187 @@
+//! Non-maxima suppression. A pixel is kept if it is at least the pixels of its window that come before it in row
+//! order, and above those that come after. The others get the lowest value of their format.
+
+use bytemuck::Pod;
+use fearless_simd::SimdIntElement;
+
+use crate::kernels::bits::unpacked;
+use crate::kernels::prelude::*;
+use crate::types::Format;
+
+pub static NON_MAX_SUPPRESSION: Kernel = Kernel {
+    name: "org.khronos.openvx.non_max_suppression",
+    id: VX_KERNEL_NON_MAX_SUPPRESSION as vx_enum,
+    params: &[
+        Param::input("input", VX_TYPE_IMAGE),
+        Param::input("mask", VX_TYPE_IMAGE).optional(),
+        Param::input("win_size", VX_TYPE_INT32),
+        Param::output("output", VX_TYPE_IMAGE),
+    ],
+    expand,
+};
+
+fn expand(node: &mut Node) -> Result<()> {
+    let input = node.image(0, &[U8, S16])?;
+    let mask = node.has(1).then(|| node.image_like(1, &input, &[U8, U1])).transpose()?;
+    let (side, most) = (node.constant::<i32>(2, VX_TYPE_INT32)?, input.width.min(input.height));
+    if side % 2 != 1 || side as u32 > most {
+        let complaint = format_args!("is {side}; it must be odd, from 1 to the image's shorter side, {most}");
+        return Err(node.reject(2, VX_ERROR_INVALID_VALUE, complaint));
+    }
+    let (output, radius) = (node.output_like(3, &input, &[input.format])?, side as u32 / 2);
+    let Some(mask) = mask.map(|mask| unpacked(node, mask)) else {
+        return suppress(node, input, radius, output);
+    };
+    // Masked pixels take part with the lowest value, which suppresses nothing, and get their own back afterwards.
+    let [hidden, suppressed] = [(); 2].map(|()| node.temporary(*input));
+    let overlay = |restores| Overlay { format: input.format, restores };
+    node.rows(overlay(false), &[mask.point(), input.point()], &[hidden.value]);
+    suppress(node, hidden, radius, suppressed)?;
+    node.rows(overlay(true), &[mask.point(), suppressed.point(), input.point()], &[output.value]);
+    Ok(())
+}
+
+fn suppress(node: &mut Node, input: Image, radius: u32, output: Image) -> Result<()> {
+    let (reads, writes) = ([input.window(radius, radius, node.border)], [output.value]);
+    match input.format {
+        _ if radius == 0 => node.copy(input.value, output.value)?,
+        U8 => node.rows(Suppress::new(radius, u8::MIN), &reads, &writes),
+        _ => node.rows(Suppress::new(radius, i16::MIN), &reads, &writes),
+    }
+    Ok(())
+}
+
+/// Judges the vector of pixels whose windows start at `x`. The first and the last of `rows` hold the greatest pixel
+/// of each column above and below the middle row.
+#[inline(always)]
+pub fn is_peak<S: Simd, V: SimdBase<S>>(
+    simd: S,
+    rows: [&[V::Element]; 3],
+    x: usize,
+    radius: usize,
+) -> V::Mask {
+    let [above, own, below] = unrolled(|i| &rows[i][x..x + V::LEN + 2 * radius]);
+    let [mut before, centre, mut after]: [V; 3] =
+        [load(simd, above, radius), load(simd, own, radius), load(simd, below, radius)];
+    for distance in 1..radius + 1 {
+        let (left, right) = (radius - distance, radius + distance);
+        let [a, b, c, d, e, f]: [V; 6] = [
+            load(simd, above, left),
+            load(simd, above, right),
+            load(simd, own, left),
+            load(simd, own, right),
+            load(simd, below, left),
+            load(simd, below, right),
+        ];
+        (before, after) = (before.max(a).max(b.max(c)), after.max(d).max(e.max(f)));
+    }
+    centre.simd_ge(before) & centre.simd_gt(after)
+}
+
+#[derive(Clone)]
+struct Suppress<T> {
+    radius: usize,
+    lowest: T,
+    /// The greatest pixels above and below a row, for windows of more than three rows.
+    columns: [Scratch<T>; 2],
+}
+
+impl<T: SimdIntElement + Pod> Suppress<T> {
+    fn new(radius: u32, lowest: T) -> Self {
+        Self { radius: radius as usize, lowest, columns: Default::default() }
+    }
+
+    #[inline(always)]
+    fn row<S: Simd>(simd: S, rows: [&[T]; 3], radius: usize, lowest: T, out: &mut [T]) {
+        let rows = unrolled(|i| &rows[i][..out.len() + 2 * radius]);
+        for x in blocks(out.len(), T::Native::<S>::LEN) {
+            let (is_kept, pixels) =
+                (is_peak::<S, T::Native<S>>(simd, rows, x, radius), load(simd, rows[1], x + radius));
+            store::<S, T::Native<S>>(out, x, is_kept.select(pixels, T::Native::<S>::splat(simd, lowest)));
+        }
+    }
+}
+
+impl<T: SimdIntElement + Pod + Send + Sync> RowStage for Suppress<T> {
+    fn cost(&self) -> u32 {
+        (8 * self.radius * size_of::<T>()) as u32
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        let (source, mut sink, radius) = (tile.source::<T>(0), tile.sink::<T>(0), self.radius);
+        for y in tile.rows() {
+            let out = sink.row(y);
+            if radius == 1 {
+                Self::row(simd, unrolled(|i| source.row(y - 1 + i as i32)), 1, self.lowest, out);
+                continue;
+            }
+            for (columns, direction) in self.columns.iter_mut().zip([-1, 1]) {
+                let columns = columns.room(out.len() + 2 * radius);
+                columns.copy_from_slice(&source.row(y + direction)[..columns.len()]);
+                for distance in 2..=radius as i32 {
+                    let row = source.row(y + direction * distance);
+                    for x in (0..columns.len()).step_by(T::Native::<S>::LEN) {
+                        let [old, new]: [T::Native<S>; 2] = [load(simd, columns, x), load(simd, row, x)];
+                        store(columns, x, old.max(new));
+                    }
+                }
+            }
+            Self::row(simd, [&self.columns[0], source.row(y), &self.columns[1]], radius, self.lowest, out);
+        }
+    }
+}
+
+/// Reads a U8 mask and an image. Masked pixels get the lowest value, or if it restores, that of a third input.
+#[derive(Clone)]
+struct Overlay {
+    format: Format,
+    restores: bool,
+}
+
+impl Overlay {
+    /// `choose` gets a block's mask, and its values for masked and for other pixels.
+    #[inline(always)]
+    fn apply<S: Simd, T: Pixel>(
+        &self,
+        simd: S,
+        tile: &Tile,
+        lowest: T::Block<S>,
+        choose: impl Fn(S::mask8s, T::Block<S>, T::Block<S>) -> T::Block<S>,
+    ) {
+        let (mask, image, mut sink) = (tile.source::<u8>(0), tile.source::<T>(1), tile.sink::<T>(0));
+        for y in tile.rows() {
+            let (mask, image, out) = (mask.row(y), image.row(y), sink.row(y));
+            let originals = self.restores.then(|| tile.source::<T>(2).row(y));
+            for x in blocks(out.len(), S::u8s::LEN) {
+                let masked = if let Some(row) = originals { T::load(simd, row, x) } else { lowest };
+                T::store(out, x, choose(u8::load(simd, mask, x).simd_ne(0), masked, T::load(simd, image, x)));
+            }
+        }
+    }
+}
+
+impl RowStage for Overlay {
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        match self.format {
+            U8 => self.apply::<S, u8>(
+                simd,
+                tile,
+                S::u8s::splat(simd, 0),
+                #[inline(always)]
+                |mask, a, b| mask.select(a, b),
+            ),
+            _ => self.apply::<S, i16>(
+                simd,
+                tile,
+                [S::i16s::splat(simd, i16::MIN); 2],
+                #[inline(always)]
+                |mask, a, b| {
+                    let (low, high) = mask.widen();
+                    [low.select(a[0], b[0]), high.select(a[1], b[1])]
+                },
+            ),
+        }
+    }
+}
