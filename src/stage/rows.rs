@@ -113,6 +113,11 @@ impl<'a, T: Pod> Source<'a, T> {
     pub fn height(&self) -> i32 {
         self.rows.height
     }
+
+    /// For a stage that reads all over an image, and cannot afford a slice for each access.
+    pub fn addresses(&self) -> Rows {
+        self.rows
+    }
 }
 
 /// Some rows of an output, as elements of `T`.

@@ -4,6 +4,7 @@
 //! them are `#[inline(always)]`, closures included. For the same reason, [`unrolled`] stands in for `array::map`.
 
 mod block;
+mod groups;
 mod loops;
 mod native;
 mod scratch;
@@ -12,6 +13,7 @@ mod window;
 pub use block::*;
 pub use fearless_simd::prelude::*;
 pub use fearless_simd::{Level, Simd};
+pub use groups::*;
 pub use loops::*;
 pub use native::*;
 pub use scratch::Scratch;

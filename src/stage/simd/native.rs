@@ -59,6 +59,14 @@ pub fn add_quad_products<S: Simd>(simd: S, sums: S::i32s, unsigned: S::u8s, sign
         + odd.cast_signed().pairwise_dot_product(pairs >> 8)
 }
 
+/// As [`weigh_pairs`], with a weight for every byte.
+#[inline(always)]
+pub fn weigh_each_pair<S: Simd>(simd: S, bytes: S::u8s, weights: S::i8s) -> S::i16s {
+    intrinsic!(simd, (bytes, weights), Avx512: _mm512_maddubs_epi16, Avx2: _mm256_maddubs_epi16);
+    let ([even, odd], weights) = (even_odd::<S>(bytes), weights.bitcast::<S::i16s>());
+    even.cast_signed() * (weights << 8 >> 8) + odd.cast_signed() * (weights >> 8)
+}
+
 /// `(a * b) >> 15`, rounded to nearest.
 #[inline(always)]
 pub fn mul_round<S: Simd>(simd: S, a: S::i16s, b: S::i16s) -> S::i16s {

@@ -16,11 +16,26 @@ pub struct Scratch<T> {
 }
 
 impl<T: Pod> Scratch<T> {
+    pub fn zeroed(len: usize) -> Self {
+        let mut scratch = Self { lines: Vec::new(), items: PhantomData };
+        scratch.room(len);
+        scratch
+    }
+
     /// Room for at least `len` items, in whole vectors. It holds what was last written, and at first zeros.
     #[inline(always)]
     pub fn room(&mut self, len: usize) -> &mut [T] {
         self.lines.resize((len * size_of::<T>()).div_ceil(size_of::<CacheLine>()), CacheLine::zeroed());
         self
+    }
+}
+
+impl<T: Pod> FromIterator<T> for Scratch<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let items = Vec::from_iter(items);
+        let mut scratch = Self::zeroed(items.len());
+        scratch[..items.len()].copy_from_slice(&items);
+        scratch
     }
 }
 

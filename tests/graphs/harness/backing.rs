@@ -97,7 +97,10 @@ impl Backing {
                 let changed = Picture::of_samples(now.width, now.height, now.format, |plane, x, y| {
                     let rows = now.height / now.format.plane(plane).1;
                     let columns = now.planes[plane].len() as u32 / rows;
-                    let (pixel_x, pixel_y) = (x as u32 * now.width / columns, y as u32 * now.height / rows);
+                    let (pixel_x, pixel_y) = (
+                        (x as u64 * u64::from(now.width) / u64::from(columns)) as u32,
+                        y as u32 * now.height / rows,
+                    );
                     let inside = (region.start_x..region.end_x).contains(&pixel_x)
                         && (region.start_y..region.end_y).contains(&pixel_y);
                     i64::from(!inside && now.sample(plane, x, y) != before.sample(plane, x, y))
