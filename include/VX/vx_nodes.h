@@ -147,6 +147,34 @@ vx_node vxNonLinearFilterNode(vx_graph graph,
 // Convolves a U8 image, divides by the convolution's scale towards zero, and saturates to U8 or S16.
 VX_API_ENTRY vx_node vxConvolveNode(vx_graph graph, vx_image input, vx_convolution conv, vx_image output);
 
+// Scales a U8 or U1 image to the size of `dst`, by nearest-neighbour, bilinear or area interpolation.
+VX_API_ENTRY vx_node vxScaleImageNode(vx_graph graph, vx_image src, vx_image dst, vx_enum type);
+
+// Samples a U8 or U1 image where a `VX_TYPE_FLOAT32` matrix of 2 columns and 3 rows puts each output pixel, by
+// nearest-neighbour or bilinear interpolation.
+VX_API_ENTRY
+vx_node vxWarpAffineNode(vx_graph graph,
+                         vx_image input,
+                         vx_matrix matrix,
+                         vx_enum type,
+                         vx_image output);
+
+// As `vxWarpAffineNode`, for a U8 image and a 3x3 matrix whose last column gives the denominator.
+VX_API_ENTRY
+vx_node vxWarpPerspectiveNode(vx_graph graph,
+                              vx_image input,
+                              vx_matrix matrix,
+                              vx_enum type,
+                              vx_image output);
+
+// Samples a U8 image at the positions in a table, by nearest-neighbour or bilinear interpolation.
+VX_API_ENTRY
+vx_node vxRemapNode(vx_graph graph,
+                    vx_image input,
+                    vx_remap table,
+                    vx_enum policy,
+                    vx_image output);
+
 // The mean gradient magnitude and the histogram of orientations of each cell of a U8 image, as INT16 tensors.
 // `magnitudes` may be NULL. If `bins` has the fixed point 8, the results are those that the Khronos suite
 // expects; with any other, those of the specification.
@@ -237,6 +265,45 @@ VX_API_ENTRY vx_node vxMagnitudeNode(vx_graph graph, vx_image grad_x, vx_image g
 
 // The direction of each S16 gradient, as U8 in 256ths of a turn.
 VX_API_ENTRY vx_node vxPhaseNode(vx_graph graph, vx_image grad_x, vx_image grad_y, vx_image orientation);
+
+// Blurs a U8 or U1 image with a window of 1, 3 or 5 pixels a side, and keeps its even rows and columns.
+VX_API_ENTRY
+vx_node vxHalfScaleGaussianNode(vx_graph graph,
+                                vx_image input,
+                                vx_image output,
+                                vx_int32 kernel_size);
+
+// Copies a U8 image to level 0, and makes each further level by blurring and shrinking the one before.
+VX_API_ENTRY vx_node vxGaussianPyramidNode(vx_graph graph, vx_image input, vx_pyramid gaussian);
+
+// Splits a U8 or S16 image into an S16 pyramid of details, and a rest of half the size of its last level.
+VX_API_ENTRY
+vx_node vxLaplacianPyramidNode(vx_graph graph,
+                               vx_image input,
+                               vx_pyramid laplacian,
+                               vx_image output);
+
+// The inverse of `vxLaplacianPyramidNode`. Only the final result is saturated to U8.
+VX_API_ENTRY
+vx_node vxLaplacianReconstructNode(vx_graph graph,
+                                   vx_pyramid laplacian,
+                                   vx_image input,
+                                   vx_image output);
+
+// Tracks keypoints from one U8 pyramid to another by the Lucas-Kanade method. A lost point keeps its old position
+// and gets a `tracking_status` of 0.
+VX_API_ENTRY
+vx_node vxOpticalFlowPyrLKNode(vx_graph graph,
+                               vx_pyramid old_images,
+                               vx_pyramid new_images,
+                               vx_array old_points,
+                               vx_array new_points_estimates,
+                               vx_array new_points,
+                               vx_enum termination,
+                               vx_scalar epsilon,
+                               vx_scalar num_iterations,
+                               vx_scalar use_initial_estimate,
+                               vx_size window_dimension);
 
 // The mean and standard deviation of a U8 or U1 image, as `VX_TYPE_FLOAT32`. `stddev` may be NULL.
 VX_API_ENTRY vx_node vxMeanStdDevNode(vx_graph graph, vx_image input, vx_scalar mean, vx_scalar stddev);

@@ -123,6 +123,33 @@ vx_status vxuNonLinearFilter(vx_context context,
 // Runs `vxConvolveNode` at once.
 VX_API_ENTRY vx_status vxuConvolve(vx_context context, vx_image input, vx_convolution conv, vx_image output);
 
+// Runs `vxScaleImageNode` at once.
+VX_API_ENTRY vx_status vxuScaleImage(vx_context context, vx_image src, vx_image dst, vx_enum type);
+
+// Runs `vxWarpAffineNode` at once.
+VX_API_ENTRY
+vx_status vxuWarpAffine(vx_context context,
+                        vx_image input,
+                        vx_matrix matrix,
+                        vx_enum type,
+                        vx_image output);
+
+// Runs `vxWarpPerspectiveNode` at once.
+VX_API_ENTRY
+vx_status vxuWarpPerspective(vx_context context,
+                             vx_image input,
+                             vx_matrix matrix,
+                             vx_enum type,
+                             vx_image output);
+
+// Runs `vxRemapNode` at once.
+VX_API_ENTRY
+vx_status vxuRemap(vx_context context,
+                   vx_image input,
+                   vx_remap table,
+                   vx_enum policy,
+                   vx_image output);
+
 // Runs `vxHOGCellsNode` at once.
 VX_API_ENTRY
 vx_status vxuHOGCells(vx_context context,
@@ -212,6 +239,44 @@ VX_API_ENTRY vx_status vxuMagnitude(vx_context context, vx_image grad_x, vx_imag
 
 // Runs `vxPhaseNode` at once.
 VX_API_ENTRY vx_status vxuPhase(vx_context context, vx_image grad_x, vx_image grad_y, vx_image orientation);
+
+// Runs `vxHalfScaleGaussianNode` at once.
+VX_API_ENTRY
+vx_status vxuHalfScaleGaussian(vx_context context,
+                               vx_image input,
+                               vx_image output,
+                               vx_int32 kernel_size);
+
+// Runs `vxGaussianPyramidNode` at once.
+VX_API_ENTRY vx_status vxuGaussianPyramid(vx_context context, vx_image input, vx_pyramid gaussian);
+
+// Runs `vxLaplacianPyramidNode` at once.
+VX_API_ENTRY
+vx_status vxuLaplacianPyramid(vx_context context,
+                              vx_image input,
+                              vx_pyramid laplacian,
+                              vx_image output);
+
+// Runs `vxLaplacianReconstructNode` at once.
+VX_API_ENTRY
+vx_status vxuLaplacianReconstruct(vx_context context,
+                                  vx_pyramid laplacian,
+                                  vx_image input,
+                                  vx_image output);
+
+// Runs `vxOpticalFlowPyrLKNode` at once.
+VX_API_ENTRY
+vx_status vxuOpticalFlowPyrLK(vx_context context,
+                              vx_pyramid old_images,
+                              vx_pyramid new_images,
+                              vx_array old_points,
+                              vx_array new_points_estimates,
+                              vx_array new_points,
+                              vx_enum termination,
+                              vx_scalar epsilon,
+                              vx_scalar num_iterations,
+                              vx_scalar use_initial_estimate,
+                              vx_size window_dimension);
 
 // Runs `vxHistogramNode` at once.
 VX_API_ENTRY vx_status vxuHistogram(vx_context context, vx_image input, vx_distribution distribution);

@@ -6,8 +6,10 @@ mod control;
 mod extraction;
 mod features;
 mod filter;
+mod geometry;
 mod hog;
 mod pointwise;
+mod pyramid;
 mod statistics;
 mod tensor;
 
@@ -35,6 +37,10 @@ pub static ALL: &[&Kernel] = &[
     &filter::smooth::BOX,
     &filter::smooth::GAUSSIAN,
     &filter::sobel::SOBEL,
+    &geometry::scale::SCALE_IMAGE,
+    &geometry::warp::REMAP,
+    &geometry::warp::WARP_AFFINE,
+    &geometry::warp::WARP_PERSPECTIVE,
     &hog::cells::HOG_CELLS,
     &hog::features::HOG_FEATURES,
     &pointwise::accumulate::ACCUMULATE,
@@ -56,6 +62,11 @@ pub static ALL: &[&Kernel] = &[
     &pointwise::not::NOT,
     &pointwise::phase::PHASE,
     &pointwise::threshold::THRESHOLD,
+    &pyramid::flow::OPTICAL_FLOW_PYR_LK,
+    &pyramid::gaussian::GAUSSIAN_PYRAMID,
+    &pyramid::gaussian::HALF_SCALE_GAUSSIAN,
+    &pyramid::laplacian::LAPLACIAN_PYRAMID,
+    &pyramid::laplacian::LAPLACIAN_RECONSTRUCT,
     &statistics::equalize::EQUALIZE_HISTOGRAM,
     &statistics::extremes::MIN_MAX_LOC,
     &statistics::histogram::HISTOGRAM,

@@ -1,4 +1,4 @@
-//! Bad arguments of the colour, point-wise, tensor and control kernels get their status, and a message that names them.
+//! Bad arguments of kernels get their status, and a message that names them.
 
 use openvx::abi::compatibility::accumulate::*;
 use openvx::abi::vxu::*;
@@ -104,4 +104,43 @@ fn tensors_and_scalars_must_fit_their_kernel() {
     let condition = new_scalar(context, VX_TYPE_BOOL, 1);
     made(vxSelectNode(choices, condition, a.cast(), tensor(&[3, 4]).cast(), output.cast()));
     size(vxVerifyGraph(choices), "it must be tensor [3, 4]");
+}
+
+#[test]
+fn warps_and_pyramids_check_their_shapes() {
+    let session = Session::new();
+    let (context, image) = (session.context, |width, height| session.image(width, height, U8));
+    let (input, bilinear) = (image(15, 8), VX_INTERPOLATION_BILINEAR.raw());
+    let matrix = |columns, rows| made(vxCreateMatrix(context, VX_TYPE_FLOAT32.raw(), columns, rows));
+    let pyramid = |levels, format: Format| made(vxCreatePyramid(context, levels, 0.5, 15, 8, format.code()));
+    let size = |status, message| refused(status, VX_ERROR_INVALID_DIMENSION, message);
+    size(vxuWarpAffine(context, input, matrix(3, 2), bilinear, image(4, 4)), "(matrix) has size (3, 2)");
+    let table = made(vxCreateRemap(context, 16, 8, 4, 4));
+    size(vxuRemap(context, input, table, bilinear, image(4, 4)), "(table) has source size (16, 8)");
+    size(vxuHalfScaleGaussian(context, input, image(7, 4), 3), "it must be image 8x4 U8");
+    size(vxuLaplacianPyramid(context, input, pyramid(2, S16), image(8, 4)), "it must be image 4x2 U8");
+    size(vxuLaplacianReconstruct(context, pyramid(2, S16), image(8, 4), input), "(input) has size (8, 4)");
+
+    let value = |status, message| refused(status, VX_ERROR_INVALID_VALUE, message);
+    value(vxuHalfScaleGaussian(context, input, image(8, 4), 7), "(kernel_size) has value 7");
+    value(
+        vxuWarpPerspective(context, input, matrix(3, 3), VX_INTERPOLATION_AREA.raw(), image(4, 4)),
+        "(type) is",
+    );
+    let format = |status, message| refused(status, VX_ERROR_INVALID_FORMAT, message);
+    format(vxuScaleImage(context, input, session.image(4, 4, U1), bilinear), "(dst)");
+    format(vxuGaussianPyramid(context, input, pyramid(2, S16)), "(gaussian)");
+
+    let array = || made(vxCreateArray(context, VX_TYPE_KEYPOINT.raw(), 1));
+    let (points, point) = (array(), vx_keypoint_t::default());
+    ok(unsafe { vxAddArrayItems(points, 1, (&raw const point).cast(), size_of_val(&point)) });
+    let flow = |levels, side| {
+        let (old, new, both) = (pyramid(2, U8), pyramid(levels, U8), VX_TERM_CRITERIA_BOTH.raw());
+        let [epsilon, count, yes] =
+            [VX_TYPE_FLOAT32, VX_TYPE_UINT32, VX_TYPE_BOOL].map(|item| new_scalar(context, item, 1));
+        vxuOpticalFlowPyrLK(context, old, new, points, array(), array(), both, epsilon, count, yes, side)
+    };
+    size(flow(3, 5), "(new_images) has levels 3");
+    value(flow(2, 64), "(window_dimension) is 64");
+    refused(flow(2, 5), VX_ERROR_INVALID_PARAMETERS, "new_points_estimates has 0 items");
 }

@@ -5,8 +5,10 @@ mod control;
 mod extraction;
 mod features;
 mod filter;
+mod geometry;
 mod hog;
 mod pointwise;
+mod pyramid;
 mod statistics;
 mod tensor;
 
@@ -18,6 +20,8 @@ pub const SUBJECTS: &[&[Recipe]] = &[
     extraction::RECIPES,
     features::RECIPES,
     filter::RECIPES,
+    geometry::RECIPES,
     pointwise::RECIPES,
+    pyramid::RECIPES,
     statistics::RECIPES,
 ];

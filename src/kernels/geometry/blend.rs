@@ -1,0 +1,123 @@
+//! Scaling by a weighted sum of a few columns and rows: bilinear, and area at moderate ratios.
+//!
+//! Columns have weights of 7 bits and rows of 15. Both are negated, since only then does a weight of one fit.
+
+use std::sync::Arc;
+
+use super::axis::Axis;
+use super::picker::Picker;
+use super::surround::Surround;
+use crate::kernels::prelude::*;
+use crate::types::Rect;
+
+/// The greatest ratio at which 7 bits can still tell the weights of the taps apart.
+pub const MAX_AREA_RATIO: u32 = 8;
+pub const MAX_DEPTH: usize = MAX_AREA_RATIO as usize + 1;
+
+#[derive(Clone)]
+pub struct Blend {
+    axes: [Axis; 2],
+    surround: Surround,
+    /// Taps in a column, and pairs of taps in a row.
+    depth: usize,
+    pairs: usize,
+    /// The taps of each output row, with their weights.
+    down: Arc<[(i32, i16)]>,
+    /// Made at the first run, when the vectors' length is known.
+    across: Option<Across>,
+}
+
+/// For each half of each block, `pairs` vectors that hold two taps in every 16-bit lane.
+#[derive(Clone)]
+struct Across {
+    picker: Picker,
+    weights: Scratch<i8>,
+}
+
+impl Blend {
+    pub fn new(axes: [Axis; 2], surround: Surround) -> Self {
+        let (depth, pairs) = (axes[1].depth().max(2), axes[0].depth().div_ceil(2));
+        let taps = (0..axes[1].to).flat_map(|y| axes[1].weights(y, 1 << 15).take(depth));
+        let down = taps.map(|(row, weight)| (row, -weight as i16)).collect();
+        Self { axes, surround, depth, pairs, down, across: None }
+    }
+
+    fn plan<S: Simd>(&self, width: usize) -> Across {
+        let (margin, len, lanes) = (self.surround.margin() as i32, self.surround.row_len(), S::i16s::LEN);
+        let count = width.next_multiple_of(S::u8s::LEN) * 2 * self.pairs;
+        let (mut places, mut weights) = (vec![0; count], Scratch::zeroed(count));
+        for (index, x) in blocks(width, S::u8s::LEN).flat_map(|x| x..x + S::u8s::LEN).enumerate() {
+            for (tap, (column, weight)) in
+                self.axes[0].weights(x as u32, 1 << 7).take(2 * self.pairs).enumerate()
+            {
+                let vector = index / lanes * self.pairs + tap / 2;
+                let byte = (vector * lanes + index % lanes) * 2 + tap % 2;
+                (places[byte], weights[byte]) =
+                    ((column + margin).clamp(0, len as i32 - 1) as u32, -weight as i8);
+            }
+        }
+        Across { picker: Picker::new::<S>(places, len), weights }
+    }
+
+    /// The last argument repeats fields, so that the usual cases can make them constants.
+    #[inline(always)]
+    fn blend<S: Simd>(
+        &mut self,
+        simd: S,
+        tile: &Tile,
+        sink: &mut Sink<u8>,
+        [windows, pairs, depth]: [usize; 3],
+    ) {
+        let Some(across) = &self.across else { return };
+        let (zero, weights, mut source) =
+            (S::i16s::splat(simd, 0), &across.weights[..], self.surround.open(tile));
+        for y in sink.rows() {
+            let (taps, mut rows) = (&self.down[y as usize * depth..][..depth], [(&[][..], 0); MAX_DEPTH]);
+            source.prepare(taps[0].0..taps[depth - 1].0 + 1);
+            for (row, &(tap, weight)) in rows.iter_mut().zip(taps) {
+                *row = (source.row(tap), weight);
+            }
+            let out = sink.row(y);
+            for (block, x) in blocks(out.len(), S::u8s::LEN).enumerate() {
+                let [low, high] = unrolled(
+                    #[inline(always)]
+                    |half| {
+                        let mut total = zero;
+                        for &(row, weight) in &rows[..depth] {
+                            let mut sum = zero;
+                            for pair in 0..pairs {
+                                let vector = (2 * block + half) * pairs + pair;
+                                let taps = across.picker.pick(simd, row, vector, windows);
+                                sum += weigh_each_pair(simd, taps, load(simd, weights, vector * S::u8s::LEN));
+                            }
+                            total += mul_round(simd, sum, S::i16s::splat(simd, weight));
+                        }
+                        mul_round(simd, total, S::i16s::splat(simd, 1 << 8)).cast_unsigned()
+                    },
+                );
+                store(out, x, low.relaxed_narrow(high));
+            }
+        }
+    }
+}
+
+impl RowStage for Blend {
+    fn cost(&self) -> u32 {
+        (6 * self.pairs * self.depth) as u32
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        let mut sink = tile.sink::<u8>(0);
+        let across = self.across.take().unwrap_or_else(|| self.plan::<S>(sink.row(tile.rows().start).len()));
+        match [self.across.insert(across).picker.windows, self.pairs, self.depth] {
+            [1, 1, 2] => self.blend(simd, tile, &mut sink, [1, 1, 2]),
+            [2, 2, depth] => self.blend(simd, tile, &mut sink, [2, 2, depth]),
+            shape => self.blend(simd, tile, &mut sink, shape),
+        }
+    }
+
+    fn valid(&self, inputs: Inputs) -> Option<Rect> {
+        self.surround.valid(inputs, self.axes)
+    }
+}

@@ -1,0 +1,123 @@
+//! Scaling an image to the size of another.
+
+use super::axis::Axis;
+use super::blend::{Blend, MAX_AREA_RATIO, MAX_DEPTH};
+use super::picker::Picker;
+use super::surround::Surround;
+use super::through_bytes;
+use crate::kernels::prelude::*;
+use crate::types::Rect;
+
+pub static SCALE_IMAGE: Kernel = Kernel {
+    name: "org.khronos.openvx.scale_image",
+    id: VX_KERNEL_SCALE_IMAGE as vx_enum,
+    params: &[
+        Param::input("src", VX_TYPE_IMAGE),
+        Param::output("dst", VX_TYPE_IMAGE),
+        Param::input("type", VX_TYPE_ENUM),
+    ],
+    expand,
+};
+
+fn expand(node: &mut Node) -> Result<()> {
+    let input = node.image(0, &[U8, U1])?;
+    let output = node.output(1, ImageDesc::new(0, 0, input.format))?;
+    let method = node.choice(2, vx_interpolation_type_e::ALL)?;
+    let is_same_size = input.size() == output.size();
+    if is_same_size && node.border == Border::Undefined {
+        return node.copy(input.value, output.value);
+    }
+    let method = if is_same_size { VX_INTERPOLATION_NEAREST_NEIGHBOR } else { method };
+    let (axes, blends) = (Axis::both(&input, &output, method), method != VX_INTERPOLATION_NEAREST_NEIGHBOR);
+    through_bytes(node, (input, output), blends, |node, input, output, border| {
+        // Only an interval that is wider than an output pixel reaches outside the input.
+        let overhangs = method == VX_INTERPOLATION_BILINEAR && axes.iter().any(|axis| axis.to > axis.from);
+        let surround = Surround::new(input, border, overhangs, MAX_DEPTH);
+        let (reads, writes) = (&[surround.read(&output)], &[output.value]);
+        match method {
+            VX_INTERPOLATION_NEAREST_NEIGHBOR => {
+                node.rows(Nearest { axes, surround, picker: None }, reads, writes)
+            }
+            VX_INTERPOLATION_AREA if axes.iter().any(|axis| axis.from > MAX_AREA_RATIO * axis.to) => {
+                node.rows(Average { axes, surround, sums: vec![0; input.width as usize] }, reads, writes)
+            }
+            _ => node.rows(Blend::new(axes, surround), reads, writes),
+        }
+    });
+    Ok(())
+}
+
+#[derive(Clone)]
+struct Nearest {
+    axes: [Axis; 2],
+    surround: Surround,
+    /// Made at the first run, when the vectors' length is known.
+    picker: Option<Picker>,
+}
+
+impl RowStage for Nearest {
+    fn cost(&self) -> u32 {
+        6
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        let (mut source, mut sink, [across, down]) =
+            (self.surround.open(tile), tile.sink::<u8>(0), self.axes);
+        for y in tile.rows() {
+            let nearest = down.nearest(y as u32);
+            source.prepare(nearest..nearest + 1);
+            let (row, out) = (&source.row(nearest)[..across.from as usize], sink.row(y));
+            let picker =
+                self.picker.get_or_insert_with(|| Picker::nearest::<S>(across, out.len(), row.len()));
+            picker.pick_row(simd, row, out);
+        }
+    }
+
+    fn valid(&self, inputs: Inputs) -> Option<Rect> {
+        self.surround.valid(inputs, self.axes)
+    }
+}
+
+/// The plain mean of all the pixels that an area touches, for areas so large that their edges hardly count.
+#[derive(Clone)]
+struct Average {
+    axes: [Axis; 2],
+    surround: Surround,
+    /// Of each column of the input.
+    sums: Vec<u32>,
+}
+
+impl RowStage for Average {
+    fn cost(&self) -> u32 {
+        let [across, down] = self.axes.map(|axis| axis.from.div_ceil(axis.to));
+        across.saturating_mul(down).saturating_mul(6).saturating_add(2000)
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, _: S, tile: &Tile) {
+        let (mut source, mut sink, [across, down]) =
+            (self.surround.open(tile), tile.sink::<u8>(0), self.axes);
+        for y in tile.rows() {
+            let rows = down.taps(y as u32);
+            self.sums.fill(0);
+            for row in rows.clone() {
+                source.prepare(row..row + 1);
+                for (sum, &pixel) in self.sums.iter_mut().zip(source.row(row)) {
+                    *sum = sum.wrapping_add(pixel.into());
+                }
+            }
+            for (x, out) in (0..across.to).zip(sink.row(y)) {
+                let columns = across.taps(x);
+                let sums = &self.sums[columns.start as usize..columns.end as usize];
+                let (total, count) =
+                    (sums.iter().map(|&sum| sum as usize).sum::<usize>(), sums.len() * rows.len());
+                *out = ((total + count / 2) / count) as u8;
+            }
+        }
+    }
+
+    fn valid(&self, inputs: Inputs) -> Option<Rect> {
+        self.surround.valid(inputs, self.axes)
+    }
+}
