@@ -41,11 +41,7 @@ pub fn mul_high<S: Simd>(simd: S, a: S::u16s, b: u16) -> S::u16s {
 /// The weighted sum of each pair of neighbouring bytes. The sum must fit in an `i16`.
 #[inline(always)]
 pub fn weigh_pairs<S: Simd>(simd: S, bytes: S::u8s, weights: [i8; 2]) -> S::i16s {
-    #[cfg(target_arch = "x86_64")]
-    let packed = S::i16s::splat(simd, bytemuck::cast(weights));
-    intrinsic!(simd, (bytes, packed), Avx512: _mm512_maddubs_epi16, Avx2: _mm256_maddubs_epi16);
-    let [even, odd] = even_odd::<S>(bytes);
-    even.cast_signed() * i16::from(weights[0]) + odd.cast_signed() * i16::from(weights[1])
+    weigh_each_pair(simd, bytes, S::i16s::splat(simd, bytemuck::cast(weights)).bitcast())
 }
 
 /// Adds to each sum the products of the four unsigned and the four signed bytes in its place. It wraps.
@@ -106,6 +102,36 @@ pub fn interleave_words_clamped<S: Simd>(simd: S, [even, odd]: [S::i32s; 2]) -> 
         return pack(simd, even, odd).swizzle_dyn_within_blocks(S::u8s::block_splat(order));
     }
     even.saturating_narrow(even).zip_low(odd.saturating_narrow(odd))
+}
+
+/// Stores the first lanes of a vector in fewer bytes than it has.
+#[inline(always)]
+pub fn store_partial<S: Simd>(bytes: &mut [u8], vector: S::u8s) {
+    assert!(bytes.len() < S::u8s::LEN);
+    #[cfg(target_arch = "x86_64")]
+    if let Level::Avx512(_) = vector.token().level() {
+        let lanes = (1 << bytes.len()) - 1;
+        // SAFETY: the level's token proves that the processor has the instruction, which touches only these lanes.
+        return unsafe {
+            std::arch::x86_64::_mm512_mask_storeu_epi8(bytes.as_mut_ptr().cast(), lanes, cast(vector))
+        };
+    }
+    bytes.copy_from_slice(&vector.as_slice()[..bytes.len()]);
+}
+
+/// Loads fewer bytes than a vector has, followed by zeros.
+#[inline(always)]
+pub fn load_partial<S: Simd>(simd: S, bytes: &[u8]) -> S::u8s {
+    assert!(bytes.len() < S::u8s::LEN);
+    #[cfg(target_arch = "x86_64")]
+    if let Level::Avx512(_) = simd.level() {
+        let lanes = (1 << bytes.len()) - 1;
+        // SAFETY: the level's token proves that the processor has the instruction, which touches only these lanes.
+        return unsafe { cast(std::arch::x86_64::_mm512_maskz_loadu_epi8(lanes, bytes.as_ptr().cast())) };
+    }
+    let mut vector = S::u8s::splat(simd, 0);
+    vector.as_mut_slice()[..bytes.len()].copy_from_slice(bytes);
+    vector
 }
 
 /// Looks up each byte in a table.

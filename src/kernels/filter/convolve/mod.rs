@@ -1,0 +1,205 @@
+//! Convolution with the application's coefficients.
+//!
+//! Each run picks its method from its coefficients: two passes if the matrix is separable, and 16-bit sums if those
+//! cannot overflow.
+
+mod factors;
+mod pairs;
+
+use factors::Factors;
+use pairs::Pairs;
+
+use crate::kernels::prelude::*;
+use crate::types::limits::MAX_CONVOLUTION_SIDE;
+
+pub static CONVOLVE: Kernel = Kernel {
+    name: "org.khronos.openvx.custom_convolution",
+    id: VX_KERNEL_CUSTOM_CONVOLUTION as vx_enum,
+    params: &[
+        Param::input("input", VX_TYPE_IMAGE),
+        Param::input("conv", VX_TYPE_CONVOLUTION),
+        Param::output("output", VX_TYPE_IMAGE),
+    ],
+    expand,
+};
+
+fn expand(node: &mut Node) -> Result<()> {
+    let (input, matrix) = (node.image(0, &[U8])?, node.get::<ConvolutionDesc>(1)?);
+    let output = node.output_like(2, &input, &[S16, U8])?;
+    let stage = Convolve {
+        matrix: *matrix,
+        to_bytes: output.format == U8,
+        sums: Sums::Long,
+        is_separable: false,
+        factors: Factors::default(),
+        pairs: Pairs::default(),
+    };
+    let window = input.window(matrix.columns as u32 / 2, matrix.rows as u32 / 2, node.border);
+    node.rows(stage, &[window, matrix.whole()], &[output.value]);
+    Ok(())
+}
+
+/// The coefficients in the order of the pixels that they weigh.
+#[derive(Clone, Copy)]
+struct Weights<'a> {
+    columns: usize,
+    rows: usize,
+    coefficients: &'a [i16],
+}
+
+impl Weights<'_> {
+    /// Zero outside the matrix.
+    fn at(&self, row: usize, column: usize) -> i16 {
+        // A convolution turns its matrix around.
+        let inside = row < self.rows && column < self.columns;
+        if inside {
+            self.coefficients[self.coefficients.len() - 1 - (row * self.columns + column)]
+        } else {
+            0
+        }
+    }
+}
+
+/// How far below and above zero a sum of bytes with these weights can get.
+fn extents(weights: &[i16]) -> [i32; 2] {
+    [-1, 1].map(|sign| weights.iter().map(|&weight| (i32::from(weight) * sign).max(0) * 255).sum())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sums {
+    /// 16 bits, as a [`Wide`] of the even and of the odd pixels of a block.
+    Unsigned,
+    Signed,
+    /// 32 bits, as [`Long`].
+    Long,
+}
+
+/// Every fourth pixel of a block, from each of the four starts.
+type Long<S> = [<S as Simd>::i32s; 4];
+
+/// The rows around two output rows.
+type Window<'a> = [&'a [u8]; MAX_CONVOLUTION_SIDE + 1];
+
+#[derive(Clone)]
+struct Convolve {
+    matrix: ConvolutionDesc,
+    to_bytes: bool,
+    sums: Sums,
+    is_separable: bool,
+    factors: Factors,
+    pairs: Pairs,
+}
+
+impl Convolve {
+    #[inline(always)]
+    fn store_short<S: Simd>(&self, simd: S, out: &mut [u8], x: usize, sums: Wide<S>) {
+        let (shift, remainder) = (self.matrix.scale.ilog2(), (self.matrix.scale - 1) as i16);
+        let quotients = unrolled(
+            #[inline(always)]
+            |i| match self.sums {
+                Sums::Unsigned => (sums[i].cast_unsigned() >> shift).min(i16::MAX as u16).cast_signed(),
+                _ => (sums[i] + (sums[i] >> 15 & remainder)) >> shift,
+            },
+        );
+        self.store(simd, out, x, quotients);
+    }
+
+    #[inline(always)]
+    fn store_long<S: Simd>(&self, simd: S, out: &mut [u8], x: usize, sums: Long<S>) {
+        let (shift, remainder) = (self.matrix.scale.ilog2(), (self.matrix.scale - 1) as i32);
+        let [a, b, c, d] = unrolled(
+            #[inline(always)]
+            |i| (sums[i] + (sums[i] >> 31 & remainder)) >> shift,
+        );
+        self.store(
+            simd,
+            out,
+            x,
+            [interleave_words_clamped(simd, [a, c]), interleave_words_clamped(simd, [b, d])],
+        );
+    }
+
+    #[inline(always)]
+    fn store<S: Simd>(&self, simd: S, out: &mut [u8], x: usize, [even, odd]: Wide<S>) {
+        match self.to_bytes {
+            true => store(out, x, interleave_clamped(simd, [even, odd])),
+            false => i16::store::<S>(bytemuck::cast_slice_mut(out), x, even.interleave(odd).into()),
+        }
+    }
+
+    #[inline(always)]
+    fn width(&self, out: &[u8]) -> usize {
+        if self.to_bytes { out.len() } else { out.len() / 2 }
+    }
+
+    #[inline(always)]
+    fn by_factors<S: Simd>(&mut self, simd: S, window: &[&[u8]], out: &mut [u8]) {
+        let width = self.width(out);
+        self.factors.sum_columns(simd, window, width);
+        for x in blocks(width, S::u8s::LEN) {
+            match self.sums {
+                Sums::Long => self.store_long(simd, out, x, self.factors.long(simd, x)),
+                _ => self.store_short(simd, out, x, self.factors.short(simd, x)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn by_pairs<S: Simd>(&self, simd: S, window: &Window, upper: &mut [u8], mut lower: Option<&mut [u8]>) {
+        for x in blocks(self.width(upper), S::u8s::LEN) {
+            if self.sums == Sums::Long {
+                let [first, second] = self.pairs.long(simd, window, x);
+                self.store_long(simd, upper, x, first);
+                if let Some(lower) = &mut lower {
+                    self.store_long(simd, lower, x, second);
+                }
+            } else {
+                let [first, second] = self.pairs.short(simd, window, x);
+                self.store_short(simd, upper, x, first);
+                if let Some(lower) = &mut lower {
+                    self.store_short(simd, lower, x, second);
+                }
+            }
+        }
+    }
+}
+
+impl RowStage for Convolve {
+    fn cost(&self) -> u32 {
+        8 + (self.matrix.columns * self.matrix.rows) as u32
+    }
+
+    fn begin(&mut self, inputs: Inputs) -> Result<()> {
+        let (ConvolutionDesc { columns, rows, scale }, coefficients) = (self.matrix, inputs.items::<i16>(1));
+        let weights = Weights { columns, rows, coefficients };
+        self.sums = match extents(coefficients) {
+            [0, ..=0xffff] if scale < 1 << 15 => Sums::Unsigned,
+            [..=0x7fff, ..=0x7fff] if scale < 1 << 15 => Sums::Signed,
+            _ => Sums::Long,
+        };
+        self.is_separable = columns * rows > 9 && self.factors.find(weights).is_some();
+        if !self.is_separable {
+            self.sums = self.pairs.list(weights, self.sums);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        let (source, mut sink, rows) = (tile.source::<u8>(0), tile.sink::<u8>(0), self.matrix.rows);
+        let mut window: Window = [&[]; _];
+        for y in tile.rows().step_by(2) {
+            let (upper, lower) = sink.row_and_next(y);
+            let last = rows - usize::from(lower.is_none());
+            (0..rows + 1)
+                .for_each(|row| window[row] = source.row(y + row.min(last) as i32 - rows as i32 / 2));
+            if self.is_separable {
+                for (top, out) in [Some(upper), lower].into_iter().flatten().enumerate() {
+                    self.by_factors(simd, &window[top..], out);
+                }
+            } else {
+                self.by_pairs(simd, &window, upper, lower);
+            }
+        }
+    }
+}
