@@ -1,10 +1,13 @@
 //! The minimum, maximum or median under a mask of any shape. Of an even number of pixels, the median is the upper.
 
+use std::ops::Range;
+
+use super::mask::Mask;
 use super::network::*;
-use super::rank::{extreme, filter};
+use super::rank::{Filter, extreme};
 use crate::kernels::prelude::*;
+use crate::types::ItemType;
 use crate::types::limits::MAX_NONLINEAR_SIDE;
-use crate::types::{ItemType, ensure};
 
 pub static NON_LINEAR_FILTER: Kernel = Kernel {
     name: "org.khronos.openvx.non_linear_filter",
@@ -22,57 +25,17 @@ fn expand(node: &mut Node) -> Result<()> {
     let function = node.choice(0, vx_non_linear_filter_e::ALL)?;
     let matrix = node.get::<MatrixDesc>(2)?;
     node.require(2, VX_ERROR_INVALID_TYPE, ("type", matrix.item), &[ItemType::of(VX_TYPE_UINT8)])?;
-    let MatrixDesc { columns, rows, origin, .. } = *matrix;
+    let MatrixDesc { columns, rows, .. } = *matrix;
     if columns.max(rows) > MAX_NONLINEAR_SIDE {
         let complaint = format_args!("is {columns}x{rows}; the limit is {MAX_NONLINEAR_SIDE} a side");
         return Err(node.reject(2, VX_ERROR_INVALID_DIMENSION, complaint));
     }
-    let reach = |origin: u32, side: usize| origin.max((side as u32 - 1).saturating_sub(origin));
-    let radius = Radius { x: reach(origin.x, columns), y: reach(origin.y, rows) };
-    let (mask, more) = (Mask { matrix: *matrix, radius, taps: Vec::new() }, &[matrix.whole()]);
+    let mask = Mask::new(*matrix);
+    let filter = Filter { images: [1, 3], function, mask: mask.clone(), more: &[matrix.whole()] };
     match function {
-        VX_NONLINEAR_FILTER_MIN => filter(node, MaskedExtreme::<false>::new(mask), [1, 3], radius, more),
-        VX_NONLINEAR_FILTER_MAX => filter(node, MaskedExtreme::<true>::new(mask), [1, 3], radius, more),
-        VX_NONLINEAR_FILTER_MEDIAN => {
-            filter(node, MaskedMedian { mask, fillers: Vec::new() }, [1, 3], radius, more)
-        }
-    }
-}
-
-#[derive(Clone)]
-struct Mask {
-    matrix: MatrixDesc,
-    radius: Radius,
-    /// Column by column: where in a source row the pixel is, and how many rows down.
-    taps: Vec<(usize, i32)>,
-}
-
-impl Mask {
-    fn read(&mut self, inputs: Inputs) -> Result<()> {
-        let (MatrixDesc { columns, rows, origin, .. }, entries) = (self.matrix, inputs.items::<u8>(1));
-        let places = (0..columns).flat_map(|x| (0..rows).map(move |y| (x, y)));
-        let left = (self.radius.x - origin.x) as usize;
-        self.taps.clear();
-        self.taps.extend(
-            places
-                .filter(|&(x, y)| entries[y * columns + x] != 0)
-                .map(|(x, y)| (left + x, y as i32 - origin.y as i32)),
-        );
-        ensure!(
-            !self.taps.is_empty(),
-            VX_ERROR_INVALID_VALUE,
-            "the mask is all zero; it must select a pixel"
-        );
-        Ok(())
-    }
-
-    fn cost(&self) -> u32 {
-        (self.matrix.columns * self.matrix.rows) as u32
-    }
-
-    fn is_box(&self, side: usize) -> bool {
-        let radius = side as u32 / 2;
-        self.radius == Radius { x: radius, y: radius } && self.taps.len() == side * side
+        VX_NONLINEAR_FILTER_MIN => filter.expand(node, MaskedExtreme::<false>::new(mask)),
+        VX_NONLINEAR_FILTER_MAX => filter.expand(node, MaskedExtreme::<true>::new(mask)),
+        VX_NONLINEAR_FILTER_MEDIAN => filter.expand(node, MaskedMedian { mask, fillers: Vec::new() }),
     }
 }
 
@@ -81,50 +44,76 @@ impl Mask {
 #[derive(Clone)]
 struct MaskedExtreme<const GREATEST: bool> {
     mask: Mask,
-    /// Each column of the mask: its place in a row, and which of `shapes` it has.
-    columns: Vec<(usize, usize)>,
-    /// The different columns, as ranges of the mask's taps.
-    shapes: Vec<std::ops::Range<usize>>,
+    /// What the second step combines: a column of the window, and the row that it is taken from.
+    columns: Vec<(usize, Line)>,
+    /// The different columns of several taps, as ranges of the mask's taps.
+    shapes: Vec<Range<usize>>,
     /// A row for each shape.
-    lines: Vec<u8>,
+    lines: Scratch<u8>,
+}
+
+#[derive(Clone, Copy)]
+enum Line {
+    /// This many rows down.
+    Source(i32),
+    Shape(usize),
 }
 
 impl<const GREATEST: bool> MaskedExtreme<GREATEST> {
     fn new(mask: Mask) -> Self {
-        Self { mask, columns: Vec::new(), shapes: Vec::new(), lines: Vec::new() }
+        Self { mask, columns: Vec::new(), shapes: Vec::new(), lines: Scratch::default() }
     }
 
-    /// Sets `out` to the extreme of up to nine rows.
+    /// Sets `out` to the extreme of up to nine taps, each a column of the windows in a row. See [`spots`].
     #[inline(always)]
-    fn fold<'a, S: Simd>(simd: S, count: usize, row: impl Fn(usize) -> &'a [u8], out: &mut [u8]) {
-        #[inline(always)]
-        fn fold_exactly<'a, S: Simd, const GREATEST: bool, const N: usize>(
-            simd: S,
-            row: impl Fn(usize) -> &'a [u8],
-            out: &mut [u8],
-        ) {
-            let rows: [_; N] = unrolled(|i| &row(i)[..out.len()]);
-            for x in blocks(out.len(), S::u8s::LEN) {
-                let mut best = load(simd, rows[0], x);
-                for row in &rows[1..] {
-                    best = extreme::<S, GREATEST>(best, load(simd, row, x));
-                }
-                store(out, x, best);
-            }
+    fn fold<'a, S: Simd>(
+        simd: S,
+        count: usize,
+        tap: impl Fn(usize) -> (usize, &'a [u8]),
+        (reach, is_bare): (usize, bool),
+        out: &mut [u8],
+    ) {
+        // Taking a tap twice changes nothing.
+        macro_rules! fold_exactly {
+            ($count:expr) => {{
+                let taps: [_; $count] = unrolled(
+                    #[inline(always)]
+                    |i| tap(i.min(count - 1)),
+                );
+                spots::<S>(
+                    out.len(),
+                    reach,
+                    is_bare,
+                    #[inline(always)]
+                    |spot| {
+                        let pixels: [_; $count] = unrolled(
+                            #[inline(always)]
+                            |i| spot.load(simd, taps[i].1, taps[i].0),
+                        );
+                        let mut best = pixels[0];
+                        for &pixels in &pixels[1..] {
+                            best = extreme::<S, GREATEST>(best, pixels);
+                        }
+                        store(out, spot.x, best);
+                    },
+                )
+            }};
         }
-        // Taking a row twice changes nothing.
-        let row = |index: usize| row(index.min(count - 1));
         match count {
-            ..=3 => fold_exactly::<S, GREATEST, 3>(simd, row, out),
-            4..=5 => fold_exactly::<S, GREATEST, 5>(simd, row, out),
-            _ => fold_exactly::<S, GREATEST, MAX_NONLINEAR_SIDE>(simd, row, out),
+            ..=3 => fold_exactly!(3),
+            4..=5 => fold_exactly!(5),
+            _ => fold_exactly!(MAX_NONLINEAR_SIDE),
         }
     }
 }
 
 impl<const GREATEST: bool> RowStage for MaskedExtreme<GREATEST> {
     fn cost(&self) -> u32 {
-        (self.mask.matrix.columns + self.mask.matrix.rows) as u32
+        self.mask.sides().iter().sum::<u32>() * 3 / 2
+    }
+
+    fn takes_bare_rows(&self) -> bool {
+        true
     }
 
     fn begin(&mut self, inputs: Inputs) -> Result<()> {
@@ -132,15 +121,19 @@ impl<const GREATEST: bool> RowStage for MaskedExtreme<GREATEST> {
         let (taps, mut start) = (&self.mask.taps, 0);
         self.columns.clear();
         self.shapes.clear();
-        for column in taps.chunk_by(|a, b| a.0 == b.0) {
-            let is_alike = |shape: &std::ops::Range<usize>| {
+        // A few taps are quicker in one step.
+        for column in taps.chunk_by(|a, b| a.0 == b.0 && taps.len() > 5) {
+            let is_alike = |shape: &Range<usize>| {
                 taps[shape.clone()].iter().map(|tap| tap.1).eq(column.iter().map(|tap| tap.1))
             };
-            let shape = self.shapes.iter().position(is_alike).unwrap_or_else(|| {
-                self.shapes.push(start..start + column.len());
-                self.shapes.len() - 1
-            });
-            self.columns.push((column[0].0, shape));
+            let line = match *column {
+                [(_, dy)] => Line::Source(dy),
+                _ => Line::Shape(self.shapes.iter().position(is_alike).unwrap_or_else(|| {
+                    self.shapes.push(start..start + column.len());
+                    self.shapes.len() - 1
+                })),
+            };
+            self.columns.push((column[0].0, line));
             start += column.len();
         }
         Ok(())
@@ -149,20 +142,34 @@ impl<const GREATEST: bool> RowStage for MaskedExtreme<GREATEST> {
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         let (source, mut sink, taps) = (tile.source::<u8>(0), tile.sink::<u8>(0), &self.mask.taps);
+        let (top, reach) = (tile.rows().start, self.mask.radius.x as usize);
+        let width = sink.row(top).len();
+        let is_bare = source.row(top).len() == width;
+        let len = if is_bare { width } else { width + 2 * reach };
+        let pitch = len.next_multiple_of(ALIGNMENT);
+        let lines = self.lines.room(pitch * self.shapes.len());
         for y in tile.rows() {
-            let out = sink.row(y);
-            let len = out.len() + 2 * self.mask.radius.x as usize;
-            self.lines.resize(len * self.shapes.len(), 0);
-            for (shape, line) in
-                self.shapes.iter().zip(self.lines.chunks_exact_mut(len)).filter(|(shape, _)| shape.len() > 1)
-            {
-                Self::fold(simd, shape.len(), |i| source.row(y + taps[shape.start + i].1), line);
+            for (index, shape) in self.shapes.iter().enumerate() {
+                Self::fold(
+                    simd,
+                    shape.len(),
+                    #[inline(always)]
+                    |i| (0, &source.row(y + taps[shape.start + i].1)[..len]),
+                    (0, false),
+                    &mut lines[index * pitch..][..len],
+                );
             }
-            let column = |i: usize| match self.columns[i] {
-                (x, shape) if self.shapes[shape].len() > 1 => &self.lines[shape * len + x..],
-                (x, shape) => &source.row(y + taps[self.shapes[shape].start].1)[x..],
-            };
-            Self::fold(simd, self.columns.len(), column, out);
+            Self::fold(
+                simd,
+                self.columns.len(),
+                #[inline(always)]
+                |i| match self.columns[i] {
+                    (column, Line::Source(dy)) => (column, &source.row(y + dy)[..len]),
+                    (column, Line::Shape(index)) => (column, &lines[index * pitch..][..len]),
+                },
+                (reach, is_bare),
+                sink.row(y),
+            );
         }
     }
 }
@@ -238,7 +245,7 @@ impl MaskedMedian {
 
 impl RowStage for MaskedMedian {
     fn cost(&self) -> u32 {
-        self.mask.cost() * if self.mask.cost() > 25 { 6 } else { 1 }
+        self.mask.area() * if self.mask.area() > 25 { 6 } else { 1 }
     }
 
     fn begin(&mut self, inputs: Inputs) -> Result<()> {

@@ -1,43 +1,57 @@
 //! Erosion, dilation and the median over 3×3 windows.
 
+use super::mask::Mask;
 use super::network::{median_of_9, sort3};
-use crate::kernels::bits::{packed, unpacked, unpacked_border};
+use super::vote::vote;
 use crate::kernels::prelude::*;
 
 pub static ERODE: Kernel = Kernel {
     name: "org.khronos.openvx.erode_3x3",
     id: VX_KERNEL_ERODE_3x3 as vx_enum,
     params: Param::IMAGE_TO_IMAGE,
-    expand: |node| filter(node, Extreme3x3::<false>, [0, 1], Radius { x: 1, y: 1 }, &[]),
+    expand: |node| Filter::box3x3(VX_NONLINEAR_FILTER_MIN).expand(node, Extreme3x3::<false>),
 };
 
 pub static DILATE: Kernel = Kernel {
     name: "org.khronos.openvx.dilate_3x3",
     id: VX_KERNEL_DILATE_3x3 as vx_enum,
     params: Param::IMAGE_TO_IMAGE,
-    expand: |node| filter(node, Extreme3x3::<true>, [0, 1], Radius { x: 1, y: 1 }, &[]),
+    expand: |node| Filter::box3x3(VX_NONLINEAR_FILTER_MAX).expand(node, Extreme3x3::<true>),
 };
 
 pub static MEDIAN: Kernel = Kernel {
     name: "org.khronos.openvx.median_3x3",
     id: VX_KERNEL_MEDIAN_3x3 as vx_enum,
     params: Param::IMAGE_TO_IMAGE,
-    expand: |node| filter(node, Median3x3, [0, 1], Radius { x: 1, y: 1 }, &[]),
+    expand: |node| Filter::box3x3(VX_NONLINEAR_FILTER_MEDIAN).expand(node, Median3x3),
 };
 
-/// Adds a stage over windows of bytes between the U8 or U1 images at these two parameters.
-pub(super) fn filter(
-    node: &mut Node,
-    stage: impl RowStage,
-    [from, to]: [usize; 2],
-    radius: Radius,
-    more: &[Read],
-) -> Result<()> {
-    let input = node.image(from, &[U8, U1])?;
-    let output = node.output_like(to, &input, &[input.format])?;
-    let window = unpacked(node, input).window(radius.x, radius.y, unpacked_border(node.border, input.format));
-    packed(node, output, |node, bytes| node.rows(stage, &[&[window], more].concat(), &[bytes.value]));
-    Ok(())
+/// A rank filter between two U8 or U1 images.
+pub(super) struct Filter<'a> {
+    /// The parameters that are its input and its output.
+    pub images: [usize; 2],
+    pub function: vx_non_linear_filter_e,
+    pub mask: Mask,
+    /// The inputs after the image.
+    pub more: &'a [Read],
+}
+
+impl Filter<'_> {
+    fn box3x3(function: vx_non_linear_filter_e) -> Self {
+        Self { images: [0, 1], function, mask: Mask::box3x3(), more: &[] }
+    }
+
+    pub fn expand(self, node: &mut Node, for_bytes: impl RowStage) -> Result<()> {
+        let input = node.image(self.images[0], &[U8, U1])?;
+        let output = node.output_like(self.images[1], &input, &[input.format])?;
+        if input.format == U1 {
+            vote(node, self, input, output);
+        } else {
+            let window = input.window(self.mask.radius.x, self.mask.radius.y, node.border);
+            node.rows(for_bytes, &[&[window], self.more].concat(), &[output.value]);
+        }
+        Ok(())
+    }
 }
 
 #[inline(always)]
