@@ -89,6 +89,17 @@ impl Extreme {
         self.value == Some(candidate)
     }
 
+    #[inline(always)]
+    fn wants_places(&self, y: u32) -> bool {
+        self.capacity > 0 && y <= self.last_row
+    }
+
+    /// The most extreme value that a pixel of this row can have and yet be of no interest.
+    #[inline(always)]
+    fn bar<T: TryFrom<i32>>(&self, y: u32) -> Option<T> {
+        T::try_from(self.value? - self.sign * i32::from(self.is_counted || self.wants_places(y))).ok()
+    }
+
     fn keep_first_places(&mut self) {
         self.places.sort_unstable();
         self.places.truncate(self.capacity);
@@ -97,10 +108,11 @@ impl Extreme {
     /// Notes the pixels of a row that have the extreme value.
     #[inline(always)]
     fn find<S: Simd, T: SimdIntElement>(&mut self, simd: S, row: &[T], value: T, (left, y): (u32, u32)) {
-        let wants_places = self.capacity > 0 && y <= self.last_row;
+        let wants_places = self.wants_places(y);
         if !wants_places && !self.is_counted {
             return;
         }
+        let enough = self.places.len() + self.capacity;
         for (index, pixels) in row.chunks(T::Native::<S>::LEN).enumerate() {
             let mut hits = match pixels.len() == T::Native::<S>::LEN {
                 true => load::<S, T::Native<S>>(simd, pixels, 0)
@@ -109,12 +121,16 @@ impl Extreme {
                 false => pixels.iter().rfold(0, |hits, &pixel| hits << 1 | u64::from(pixel == value)),
             };
             self.count += hits.count_ones() as usize;
-            while wants_places && hits != 0 {
+            while wants_places && hits != 0 && self.places.len() < enough {
                 self.places.push((y, left + (index * T::Native::<S>::LEN) as u32 + hits.trailing_zeros()));
                 hits &= hits - 1;
             }
+            if self.places.len() == enough && !self.is_counted {
+                break;
+            }
         }
-        if wants_places && self.places.len() >= 2 * self.capacity {
+        if wants_places && self.places.len() >= self.capacity * if self.last_row == u32::MAX { 1 } else { 2 }
+        {
             self.keep_first_places();
             self.last_row = self.places[self.capacity - 1].0;
         }
@@ -137,13 +153,22 @@ impl<T: SimdIntElement + Pod + Send + Sync + Into<i32> + TryFrom<i32>> RowStage 
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         let left = tile.inputs.valid(0).start_x;
         for (y, row) in tile.valid_rows::<T>(0).filter(|(_, row)| !row.is_empty()) {
-            let extremes = if row.len() < T::Native::<S>::LEN {
+            let len = T::Native::<S>::LEN;
+            let extremes = if row.len() < 2 * len {
                 row.iter().fold([row[0]; 2], |[least, most], &pixel| [least.min(pixel), most.max(pixel)])
             } else {
                 let [mut least, mut most] = [load::<S, T::Native<S>>(simd, row, 0); 2];
-                for x in blocks(row.len(), T::Native::<S>::LEN) {
-                    let pixels: T::Native<S> = load(simd, row, x);
-                    (least, most) = (least.min(pixels), most.max(pixels));
+                for x in blocks(row.len(), 2 * len) {
+                    let pixels = &row[x..x + 2 * len];
+                    let [a, b]: [T::Native<S>; 2] = [load(simd, pixels, 0), load(simd, pixels, len)];
+                    (least, most) = (least.min(a.min(b)), most.max(a.max(b)));
+                }
+                // Most rows change nothing, which is quicker to see than what their extremes are.
+                if let [Some(low), Some(high)] = self.sides.each_ref().map(|side| side.bar::<T>(y as u32))
+                    && least.simd_ge(T::Native::<S>::splat(simd, low)).all_true()
+                    && most.simd_le(T::Native::<S>::splat(simd, high)).all_true()
+                {
+                    continue;
                 }
                 [least.reduce_min(), most.reduce_max()]
             };
