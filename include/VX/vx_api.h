@@ -502,7 +502,7 @@ VX_API_ENTRY vx_status vxAssignNodeCallback(vx_node node, vx_nodecomplete_f call
 // The node's callback, or NULL.
 VX_API_ENTRY vx_nodecomplete_f vxRetrieveNodeCallback(vx_node node);
 
-// Chooses where a node runs: `VX_TARGET_ANY`, or `VX_TARGET_STRING` with "any" or "cpu".
+// Chooses where a node runs: `VX_TARGET_ANY`, or `VX_TARGET_STRING` with "any", "cpu" or "gpu".
 VX_API_ENTRY vx_status vxSetNodeTarget(vx_node node, vx_enum target_enum, const vx_char *target_string);
 
 // Chooses where `vxu` calls run, with the names of `vxSetNodeTarget`.

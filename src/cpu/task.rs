@@ -15,12 +15,7 @@ pub unsafe fn run_task(
     let (inputs, outputs) = unsafe { (Inputs::new(views, ports), Outputs::new(views, ports)) };
     task.run(inputs, &outputs, machine)?;
     let valid = task.valid(inputs);
-    for value in &ports.writes {
-        let view = &mut views[value.index()];
-        if let Some(bounds) = view.plane().map(ImageDesc::bounds) {
-            view.valid = bounds.intersect(&valid.unwrap_or(bounds));
-        }
-    }
+    ports.mark_valid(views, valid);
     Ok(())
 }
 

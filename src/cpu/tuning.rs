@@ -1,13 +1,12 @@
 //! The settings that decide how fast a plan runs. None of them changes a result.
 
-use std::env;
 use std::num::NonZero;
 use std::sync::LazyLock;
 
 use super::pool;
 use crate::stage::Machine;
 use crate::stage::simd::Level;
-use crate::types::diagnostics::{Verbosity, report};
+use crate::types::diagnostics::setting;
 
 const MAX_THREADS: usize = 256;
 
@@ -58,16 +57,4 @@ impl Default for Tuning {
         static DEFAULT: LazyLock<Tuning> = LazyLock::new(Tuning::from_environment);
         *DEFAULT
     }
-}
-
-fn setting<T>(variable: &str, expected: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
-    let text = env::var(variable).ok()?;
-    let value = parse(text.trim());
-    if value.is_none() {
-        report(
-            Verbosity::Warn,
-            format_args!("{variable} is {text:?}, which is not {expected}; it is ignored"),
-        );
-    }
-    value
 }

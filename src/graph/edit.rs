@@ -23,12 +23,12 @@ impl Graph {
     /// A graph parameter that came from the node keeps its index, and has no effect any more.
     pub fn remove_node(&self, node: &Arc<Node>) {
         // Waits for a run on another thread, which may be inside the node.
-        let turn = self.executable.lock();
+        let turn = self.engine.lock();
         self.state.lock().nodes.retain(|other| !Arc::ptr_eq(other, node));
         self.invalidate();
         // From a callback, the running plan still holds the node, and deinitializes it when it is replaced.
-        if let Ok(mut executable) = turn.try_borrow_mut() {
-            let _stale = executable.take();
+        if let Ok(mut engine) = turn.try_borrow_mut() {
+            let _stale = engine.executable.take();
             node.deinitialize();
         }
     }

@@ -3,27 +3,48 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::compile::{Survey, compile};
+use super::pilot::{Order, Pilot};
 use super::plan::{Executable, now, record};
 use super::*;
+use crate::types::diagnostics::{Verbosity, report};
 use crate::types::{Result, error};
+
+#[derive(Default)]
+pub struct Engine {
+    /// Absent until the graph is verified.
+    pub executable: Option<Executable>,
+    /// Present if the context leaves the choice of the target open.
+    pilot: Option<Pilot>,
+}
+
+impl Engine {
+    fn automatic_target(&self) -> Target {
+        if self.pilot.as_ref().is_some_and(Pilot::is_on_gpu) { Target::GpuIfAny } else { Target::Cpu }
+    }
+}
 
 impl Graph {
     /// Waits until no other thread verifies or runs the graph.
-    fn in_turn<R>(&self, action: impl FnOnce(&mut Option<Executable>) -> Result<R>) -> Result<R> {
-        let turn = self.executable.lock();
+    fn in_turn<R>(&self, action: impl FnOnce(&mut Engine) -> Result<R>) -> Result<R> {
+        let turn = self.engine.lock();
         let busy = |_| {
             error!(VX_ERROR_GRAPH_SCHEDULED, "it cannot be verified or run from one of its own callbacks")
         };
         action(&mut *turn.try_borrow_mut().map_err(busy)?)
     }
 
-    fn survey(&self) -> Result<Survey> {
+    fn survey(&self, automatic: Target) -> Result<Survey> {
         let nodes = self.state.lock().nodes.clone();
-        Survey::of_graph(self.header.context(), &self.scope, nodes)
+        Survey::of_graph(self.header.context(), &self.scope, nodes, automatic)
+    }
+
+    fn build(&self, automatic: Target) -> Result<Executable> {
+        let survey = self.survey(automatic)?;
+        Executable::new(compile(&survey)?, survey.cast)
     }
 
     pub fn verify(&self) -> Result<()> {
-        self.in_turn(|executable| self.recompile(executable).map(drop))
+        self.in_turn(|engine| self.recompile(engine))
     }
 
     /// Verifies the graph unless it is verified, without waiting for a run in progress.
@@ -31,65 +52,100 @@ impl Graph {
         if self.phase() == VX_GRAPH_STATE_UNVERIFIED { self.verify() } else { Ok(()) }
     }
 
-    fn recompile<'a>(&self, executable: &'a mut Option<Executable>) -> Result<&'a mut Executable> {
+    fn recompile(&self, engine: &mut Engine) -> Result<()> {
         let nodes = {
             let mut state = self.state.lock();
             (state.phase, state.rebound) = (VX_GRAPH_STATE_UNVERIFIED, false);
             state.nodes.clone()
         };
-        let stale = executable.take();
+        let stale = engine.executable.take();
         stale.iter().flat_map(Executable::nodes).chain(&nodes).for_each(|node| node.deinitialize());
         drop(stale);
 
-        let survey = self.survey()?;
-        let compiled = Executable::new(compile(&survey)?, survey.cast)?;
+        let is_open = Settings::of(self.header.context()).targets.lock().default == Target::Any;
+        engine.pilot = is_open.then(Pilot::default);
+        let compiled = self.build(engine.automatic_target())?;
         compiled.nodes().iter().try_for_each(|node| node.initialize().map_err(|error| error.within(node)))?;
         self.state.lock().phase = VX_GRAPH_STATE_VERIFIED;
-        Ok(executable.insert(compiled))
+        engine.executable = Some(compiled);
+        Ok(())
     }
 
     /// The plan for the graph as it is now: the last one, if nothing that it depends on has changed.
-    fn refresh<'a>(&self, executable: &'a mut Option<Executable>) -> Result<&'a mut Executable> {
+    fn refresh<'a>(&self, engine: &'a mut Engine) -> Result<&'a mut Executable> {
         let (phase, rebound) = {
             let mut state = self.state.lock();
             (state.phase, std::mem::take(&mut state.rebound))
         };
-        let serves = executable.as_mut().filter(|_| phase != VX_GRAPH_STATE_UNVERIFIED).is_some_and(|last| {
-            match rebound || last.is_outdated() {
-                true => self.survey().is_ok_and(|survey| last.adopt(survey).is_none()),
-                false => last.constants_hold(),
-            }
-        });
-        match (serves, executable) {
-            (true, Some(last)) => Ok(last),
-            (_, executable) => self.recompile(executable),
+        let target = engine.automatic_target();
+        let serves =
+            engine.executable.as_mut().filter(|_| phase != VX_GRAPH_STATE_UNVERIFIED).is_some_and(|last| {
+                match rebound || last.is_outdated() {
+                    true => self.survey(target).is_ok_and(|survey| last.adopt(survey).is_none()),
+                    false => last.constants_hold(),
+                }
+            });
+        if !serves {
+            self.recompile(engine)?;
         }
+        Ok(engine.executable.as_mut().expect("the graph is verified"))
     }
 
     pub fn process(&self) -> Result<()> {
-        self.in_turn(|executable| {
-            let executable = self.refresh(executable)?;
+        self.in_turn(|engine| {
+            let executable = self.refresh(engine)?;
             self.state.lock().phase = VX_GRAPH_STATE_RUNNING;
-            let start = self.header.context().timing.load(Relaxed).then(now);
-            let (result, end) = executable.run(start);
+            let (start, is_timed) = (now(), self.header.context().timing.load(Relaxed));
+            let (result, end) = executable.run(is_timed.then_some(start));
+            let duration = if is_timed { end } else { now() } - start;
+            let cost = duration + executable.take_fetch_time();
 
             let mut state = self.state.lock();
-            if state.phase == VX_GRAPH_STATE_RUNNING {
+            let is_unedited = state.phase == VX_GRAPH_STATE_RUNNING;
+            if is_unedited {
                 state.phase =
                     if result.is_ok() { VX_GRAPH_STATE_COMPLETED } else { VX_GRAPH_STATE_ABANDONED };
             }
-            if let Some(start) = start {
-                record(&mut state.performance, start, end - start);
+            if is_timed {
+                record(&mut state.performance, start, duration);
             }
             if result.as_ref().err().is_none_or(|error| error.status == VX_ERROR_GRAPH_ABANDONED.raw()) {
                 state.auto_aged.iter().for_each(|delay| delay.age());
+            }
+            drop(state);
+            if is_unedited {
+                self.steer(engine, cost, result.is_ok());
             }
             result
         })
     }
 
+    /// Tells the pilot about a run, and does what it says. The nodes stay initialised.
+    fn steer(&self, engine: &mut Engine, cost: u64, is_success: bool) {
+        let Some(pilot) = &mut engine.pilot else { return };
+        let order = match is_success {
+            true => pilot.observe(cost),
+            false => pilot.retreat(),
+        };
+        let outcome = match order {
+            Order::Stay => return,
+            Order::Prepare => {
+                self.survey(Target::GpuUnopened).and_then(|survey| compile(&survey)).map(|plan| {
+                    pilot.prepare(plan.launches().map(|launch| launch.source().into()).collect());
+                })
+            }
+            Order::Move => self.build(engine.automatic_target()).map(|moved| engine.executable = Some(moved)),
+        };
+        if let Err(error) = outcome {
+            report(Verbosity::Info, format_args!("a graph stays on the processor: {error}"));
+            engine.pilot = None;
+            // The attempt may have left virtual objects unsettled.
+            engine.executable = self.build(Target::Cpu).ok().or(engine.executable.take());
+        }
+    }
+
     /// The plan of a verified graph, as text.
     pub fn plan_text(&self) -> Option<String> {
-        self.in_turn(|executable| Ok(executable.as_ref().map(Executable::to_string))).ok()?
+        self.in_turn(|engine| Ok(engine.executable.as_ref().map(Executable::to_string))).ok()?
     }
 }

@@ -8,6 +8,7 @@ mod immediate;
 mod kernel;
 mod node;
 mod parameter;
+mod pilot;
 mod plan;
 mod schedule;
 mod settings;
@@ -23,7 +24,7 @@ pub use immediate::run_immediate;
 pub use kernel::{Catalog, Kernel, UserKernel, Validator};
 pub use node::Node;
 pub use parameter::Parameter;
-pub use settings::{Settings, check_target};
+pub use settings::{Settings, Target};
 
 use crate::object::{Context, Delay, Header, Reference, Scope, register};
 use crate::types::c::*;
@@ -35,7 +36,7 @@ pub struct Graph {
     state: Mutex<State>,
     /// Locked for the whole of a verification or a run, so that threads take turns. It is re-entrant so that a
     /// callback that runs its own graph gets an error in place of a deadlock.
-    executable: ReentrantMutex<RefCell<Option<plan::Executable>>>,
+    engine: ReentrantMutex<RefCell<execute::Engine>>,
     queue: schedule::Queue,
 }
 
@@ -64,7 +65,7 @@ impl Graph {
             header,
             scope: Arc::default(),
             state: Mutex::new(state),
-            executable: ReentrantMutex::default(),
+            engine: ReentrantMutex::default(),
             queue: schedule::Queue::default(),
         })
     }

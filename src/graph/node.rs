@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::argument::{Argument, Binding};
 use super::user_node::UserState;
-use super::{Graph, Kernel};
+use super::{Graph, Kernel, Target};
 use crate::object::{Header, Reference, Scope, register};
 use crate::stage::Border;
 use crate::types::c::*;
@@ -30,6 +30,7 @@ pub struct Node {
 pub(super) struct Setup {
     pub arguments: Vec<Option<Argument>>,
     pub border: vx_border_t,
+    pub target: Target,
     pub callback: vx_nodecomplete_f,
     /// For a replicated node: the container of each argument that is iterated over.
     pub containers: Option<Vec<Option<Binding>>>,
@@ -149,9 +150,8 @@ impl Node {
         Ok(())
     }
 
-    /// The processor is the only target, so a valid choice changes nothing but the graph's state.
-    pub fn retarget(&self) {
-        self.edit(|_| ());
+    pub fn set_target(&self, target: Target) {
+        self.edit(|setup| setup.target = target);
     }
 
     /// Which parameters the node is replicated over, if it is replicated.

@@ -1,19 +1,21 @@
 //! Where and how a context's graphs run.
 
 use std::ffi::CStr;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 
 use crate::cpu::{Lease, Tuning};
 use crate::object::{Attachment, Context};
 use crate::types::c::*;
+use crate::types::diagnostics::setting;
 use crate::types::{Result, bail};
 
 #[derive(Default)]
 pub struct Settings {
     /// Applies to the plans that are compiled from now on.
     pub tuning: Mutex<Tuning>,
+    pub targets: Mutex<Targets>,
     _workers: Lease,
 }
 
@@ -27,18 +29,60 @@ impl Settings {
     }
 }
 
-/// Passes if this names a target that kernels can run on. `name` counts only with `VX_TARGET_STRING`.
-pub fn check_target(target: vx_enum, name: &CStr) -> Result<()> {
-    let known = ["any", "cpu"].iter().any(|known| name.to_bytes().eq_ignore_ascii_case(known.as_bytes()));
-    match vx_target_e::from_raw(target) {
-        Some(VX_TARGET_ANY) => Ok(()),
-        Some(VX_TARGET_STRING) if known => Ok(()),
-        Some(VX_TARGET_STRING) => {
-            bail!(VX_ERROR_NOT_SUPPORTED, r#"the target is {name:?}; it must be "any" or "cpu""#)
-        }
-        _ => bail!(
-            VX_ERROR_NOT_SUPPORTED,
-            "the target is {target:#x}; it must be VX_TARGET_ANY or VX_TARGET_STRING"
-        ),
+/// Where a node is to run.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub enum Target {
+    /// For a node: wherever the context says. For a context: wherever the graph proves faster.
+    #[default]
+    Any,
+    Cpu,
+    /// Verification fails without a GPU.
+    Gpu,
+    GpuIfAny,
+    /// For a plan that only shows which kernels a GPU would need.
+    GpuUnopened,
+}
+
+impl Target {
+    /// The arguments of `vxSetNodeTarget`. `name` counts only with `VX_TARGET_STRING`.
+    pub fn parse(target: vx_enum, name: &CStr) -> Result<Self> {
+        Ok(match (vx_target_e::from_raw(target), &name.to_bytes().to_ascii_lowercase()[..]) {
+            (Some(VX_TARGET_ANY), _) | (Some(VX_TARGET_STRING), b"any") => Self::Any,
+            (Some(VX_TARGET_STRING), b"cpu") => Self::Cpu,
+            (Some(VX_TARGET_STRING), b"gpu") => Self::Gpu,
+            (Some(VX_TARGET_STRING), _) => {
+                bail!(VX_ERROR_NOT_SUPPORTED, r#"the target is {name:?}; it must be "any", "cpu" or "gpu""#)
+            }
+            _ => bail!(
+                VX_ERROR_NOT_SUPPORTED,
+                "the target is {target:#x}; it must be VX_TARGET_ANY or VX_TARGET_STRING"
+            ),
+        })
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        if self == Self::Any { other } else { self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Targets {
+    /// For all that names no target.
+    pub default: Target,
+    /// For `vxu` calls.
+    pub immediate: Target,
+}
+
+impl Default for Targets {
+    fn default() -> Self {
+        static DEFAULT: LazyLock<Option<Target>> = LazyLock::new(|| {
+            setting("FERROVX_TARGET", "auto, cpu or gpu", |text| match &*text.to_lowercase() {
+                "auto" => Some(Target::Any),
+                "cpu" => Some(Target::Cpu),
+                "gpu" => Some(Target::GpuIfAny),
+                _ => None,
+            })
+        });
+        Self { default: DEFAULT.unwrap_or_default(), immediate: Target::Any }
     }
 }

@@ -112,6 +112,10 @@ impl RowStage for Unpack {
             ),
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gpu.map(&["bit"], &["wide"], if self.to == U8 { "wide = 255 * bit;" } else { "wide = -bit;" });
+    }
 }
 
 #[derive(Clone)]
@@ -144,5 +148,9 @@ impl RowStage for Pack {
                 |[low, high]| low.simd_ne(0).narrow(high.simd_ne(0)).to_bitmask(),
             ),
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gpu.map(&["wide"], &["bit"], "bit = wide != 0;");
     }
 }

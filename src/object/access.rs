@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
-use super::Data;
+use super::{Access, Data, Storage, Visit};
 use crate::stage::{ARRAY_HEADER, ArrayDesc, Buffer, Desc, Layout, Memory, TensorDesc};
 use crate::types::c::*;
 use crate::types::limits::MAX_TENSOR_RANK;
@@ -26,16 +26,17 @@ pub enum Region<'a> {
 }
 
 /// A region that was checked, and found in memory.
-#[derive(Clone, Copy)]
-pub struct Patch {
+pub struct Patch<'a> {
     pub memory: Memory,
     pub layout: Layout,
     /// The bits of each row's first byte that belong to the patch. A patch of a 1-bit image may start anywhere.
     first_byte: u8,
     usage: vx_accessor_e,
+    /// Absent once a map keeps the memory in place.
+    _visit: Option<Visit<'a>>,
 }
 
-impl Patch {
+impl Patch<'_> {
     /// Copies the patch to or from `other`, as its usage says.
     ///
     /// # Safety
@@ -87,7 +88,7 @@ pub enum Placement {
 
 /// The copy that a map shows when it cannot show the object's own memory.
 struct Staging {
-    patch: Patch,
+    patch: Patch<'static>,
     memory: Memory,
     _buffer: Option<Buffer>,
 }
@@ -105,12 +106,19 @@ pub(super) struct Maps {
     shared: AtomicUsize,
 }
 
+impl Maps {
+    /// For a root.
+    pub fn are_open(&self) -> bool {
+        self.shared.load(Relaxed) > 0
+    }
+}
+
 /// Identifiers are never reused, so that a stale one, or another object's, is refused.
 static NEXT_MAP: AtomicUsize = AtomicUsize::new(1);
 
 impl Data {
     /// Checks that the application may use `region` in this way, and finds it.
-    pub fn patch(&self, region: Region, usage: vx_accessor_e) -> Result<Patch> {
+    pub fn patch(&self, region: Region, usage: vx_accessor_e) -> Result<Patch<'_>> {
         self.check_accessible()?;
         let desc = self.desc();
         ensure!(
@@ -118,11 +126,15 @@ impl Data {
             VX_ERROR_INVALID_PARAMETERS,
             "usage is {usage:?}; uniform images and matrices made from a pattern allow only VX_READ_ONLY"
         );
+        let part = if let Region::Plane(part, _) = region { part } else { 0 };
+        let parts = desc.parts();
+        ensure!(part < parts, VX_ERROR_INVALID_PARAMETERS, "the plane is {part}; it must be below {parts}");
+        let visit = self.visit(part, if usage == VX_READ_ONLY { Access::Read } else { Access::Change })?;
         let (layout, memory, first_byte) = match region {
-            Region::Whole => (Layout::of(&desc, 0), self.memory(0)?, u8::MAX),
+            Region::Whole => (Layout::of(&desc, 0), visit.memory, u8::MAX),
             Region::Plane(part, rect) => {
                 let (start, layout, first_byte) = plane_patch(&desc, part, rect)?;
-                (layout, self.memory(part)?.at(&start), first_byte)
+                (layout, visit.memory.at(&start), first_byte)
             }
             Region::Items(range) => {
                 let length = self.length()?;
@@ -131,7 +143,7 @@ impl Data {
                     VX_ERROR_INVALID_PARAMETERS,
                     "the range is {range:?}; it must be within the {length} items and not empty"
                 );
-                let (layout, memory) = self.item_range(range)?;
+                let (layout, memory) = self.item_range(&visit, range);
                 (layout, memory, u8::MAX)
             }
             Region::Block(ranges) => {
@@ -139,17 +151,17 @@ impl Data {
                 let layout = Layout::of(&tensor.block(ranges)?.into(), 0);
                 let start: [_; MAX_TENSOR_RANK] =
                     std::array::from_fn(|axis| ranges.get(axis).map_or(0, |range| range.start));
-                (layout, self.memory(0)?.at(&start), u8::MAX)
+                (layout, visit.memory.at(&start), u8::MAX)
             }
         };
-        Ok(Patch { memory, layout, first_byte, usage })
+        Ok(Patch { memory, layout, first_byte, usage, _visit: Some(visit) })
     }
 
     /// Where some items of an array lie, within its capacity.
-    pub(super) fn item_range(&self, range: Range<usize>) -> Result<(Layout, Memory)> {
+    pub(super) fn item_range(&self, visit: &Visit, range: Range<usize>) -> (Layout, Memory) {
         let size = self.described::<ArrayDesc>().item.size;
-        let items = Memory::new(self.memory(0)?.at(&[ARRAY_HEADER]).base, &[size as isize]);
-        Ok((Layout::grid(size, &[range.len()]), items.at(&[range.start])))
+        let items = Memory::new(visit.memory.at(&[ARRAY_HEADER]).base, &[size as isize]);
+        (Layout::grid(size, &[range.len()]), items.at(&[range.start]))
     }
 
     /// Opens a map, and tells where it shows the patch.
@@ -157,16 +169,21 @@ impl Data {
     /// # Safety
     /// `patch` is of this object. Memory of the caller's holds its layout until the map is closed.
     pub unsafe fn map(&self, patch: Patch, placement: Placement) -> Result<(vx_map_id, Memory)> {
+        let Patch { layout, first_byte, usage, .. } = patch;
+        let stage = |memory, _buffer| {
+            let patch = Patch { memory: patch.memory, layout, first_byte, usage, _visit: None };
+            Some(Box::new(Staging { patch, memory, _buffer }))
+        };
         let staging = match placement {
-            Placement::Caller(memory) => Some(Box::new(Staging { patch, memory, _buffer: None })),
-            Placement::WithoutGaps if patch.memory.strides[0] != patch.layout.element as isize => {
-                let buffer = Buffer::new(patch.layout.allocation())?;
-                Some(Box::new(Staging { patch, memory: buffer.memory(&patch.layout), _buffer: Some(buffer) }))
+            Placement::Caller(memory) => stage(memory, None),
+            Placement::WithoutGaps if patch.memory.strides[0] != layout.element as isize => {
+                let buffer = Buffer::new(layout.allocation())?;
+                stage(buffer.memory(&layout), Some(buffer))
             }
             _ => None,
         };
         let memory = staging.as_ref().map_or(patch.memory, |staging| staging.memory);
-        if staging.is_some() && patch.usage != VX_WRITE_ONLY {
+        if staging.is_some() && usage != VX_WRITE_ONLY {
             // SAFETY: the copy is a buffer made for the layout, or memory that the caller vouches for.
             unsafe { patch.transfer(&memory, &patch.memory) };
         }
@@ -223,6 +240,9 @@ impl Data {
         );
         let open = self.maps.shared.load(Relaxed);
         ensure!(open == 0, VX_FAILURE, "it or its views have {open} open maps; unmap them first");
+        // The library's own memory goes to the caller, so it must be current.
+        let is_own = matches!(self.storage, Storage::Owned(_)) && !self.storage.is_borrowed();
+        let _visit = is_own.then(|| self.visit(0, Access::Change)).transpose()?;
         self.storage.swap(&self.desc(), bases)
     }
 }

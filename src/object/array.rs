@@ -1,6 +1,6 @@
 //! Arrays grow and shrink within their capacity.
 
-use super::Data;
+use super::{Access, Data};
 use crate::stage::{ArrayDesc, Memory};
 use crate::types::{Result, ensure};
 
@@ -25,7 +25,8 @@ impl Data {
         let length = self.length()?;
         let room = self.described::<ArrayDesc>().capacity - length;
         ensure!(count <= room, VX_FAILURE, "count is {count}; there is room for {room} more items");
-        let (layout, end) = self.item_range(length..length + count)?;
+        let visit = self.visit(0, Access::Change)?;
+        let (layout, end) = self.item_range(&visit, length..length + count);
         // SAFETY: the caller's promise, and the check for room.
         unsafe { end.copy_from(items, &layout) };
         self.set_length(length + count)

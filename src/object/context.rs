@@ -43,6 +43,8 @@ pub struct Context {
     library_ids: AtomicU32,
     pub logging: AtomicBool,
     pub timing: AtomicBool,
+    /// Whether the application has asked for timing, which is then worth a GPU's events.
+    pub profiling: AtomicBool,
     /// The callback, and whether several threads may be in it at once.
     pub log_callback: Mutex<(vx_log_callback_f, bool)>,
     log_turn: ReentrantMutex<()>,
@@ -63,6 +65,7 @@ impl Context {
             library_ids: AtomicU32::new(0),
             logging: AtomicBool::new(true),
             timing: AtomicBool::new(true),
+            profiling: AtomicBool::new(false),
             log_callback: Mutex::default(),
             log_turn: ReentrantMutex::default(),
             failures: Mutex::default(),

@@ -7,8 +7,9 @@ use std::sync::{Arc, OnceLock, Weak};
 use parking_lot::Mutex;
 
 use super::access::Maps;
-use super::{Context, Header, Reference, Storage, Window, register};
-use crate::stage::{Desc, Describes, ImageDesc, Layout, Memory, ScalarDesc};
+use super::residence::Residence;
+use super::{Access, Context, Header, Reference, Storage, Window, register};
+use crate::stage::{Desc, Describes, ImageDesc, Layout, ScalarDesc};
 use crate::types::c::{VX_PATTERN_OTHER, vx_pixel_value_t};
 use crate::types::{Format, ItemType, Rect, Result, ensure};
 
@@ -66,6 +67,7 @@ pub struct Data {
     pub uniform: OnceLock<vx_pixel_value_t>,
     pub owner: OnceLock<Owner>,
     pub(super) maps: Maps,
+    pub(super) residence: Residence,
 }
 
 impl Reference for Data {
@@ -91,6 +93,7 @@ impl Data {
             uniform: OnceLock::new(),
             owner: OnceLock::new(),
             maps: Maps::default(),
+            residence: Residence::default(),
         });
         adopt(&data, data.items());
         Ok(data)
@@ -162,11 +165,6 @@ impl Data {
         self.scope.is_some() && matches!(self.declared(), Desc::Image(image) if image.format == Format::Virt)
     }
 
-    /// Where a part is now. Memory of the library's is allocated by this call and then stays in place.
-    pub fn memory(&self, part: usize) -> Result<Memory> {
-        self.storage.memory(&self.desc(), part)
-    }
-
     /// Whether this is a uniform image, a view of one, or a matrix made from a pattern.
     pub fn is_read_only(&self) -> bool {
         self.uniform.get().is_some()
@@ -185,25 +183,23 @@ impl Data {
 
     /// Shows `reader` the bytes of an object that is neither an image, a remap, a tensor nor a container.
     pub fn read<R>(&self, reader: impl FnOnce(&[u8]) -> R) -> Result<R> {
-        let bytes = self.bytes()?;
-        // SAFETY: the buffer lives as long as `self`, and the specification forbids writing to an object while it
-        // is being read.
-        Ok(reader(unsafe { &*bytes }))
+        // SAFETY: the specification forbids writing to an object while it is being read.
+        self.with_bytes(Access::Read, |bytes| reader(unsafe { &*bytes }))
     }
 
     /// Like [`read`](Self::read), to change them.
     pub fn write<R>(&self, writer: impl FnOnce(&mut [u8]) -> R) -> Result<R> {
-        let bytes = self.bytes()?;
-        // SAFETY: the buffer lives as long as `self`, and the specification forbids any other access to an object
-        // while it is being written.
-        Ok(writer(unsafe { &mut *bytes }))
+        // SAFETY: the specification forbids any other access to an object while it is being written.
+        self.with_bytes(Access::Change, |bytes| writer(unsafe { &mut *bytes }))
     }
 
-    fn bytes(&self) -> Result<*mut [u8]> {
-        let desc = self.desc();
+    fn with_bytes<R>(&self, access: Access, action: impl FnOnce(*mut [u8]) -> R) -> Result<R> {
         assert!(matches!(self.storage, Storage::Owned(_)));
-        let memory = self.storage.memory(&desc, 0)?;
-        Ok(std::ptr::slice_from_raw_parts_mut(memory.base, Layout::of(&desc, 0).allocation()))
+        let visit = self.visit(0, access)?;
+        Ok(action(std::ptr::slice_from_raw_parts_mut(
+            visit.memory.base,
+            Layout::of(&self.desc(), 0).allocation(),
+        )))
     }
 
     /// The part of an image whose pixels are valid.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Context, Data};
+use super::{Access, Context, Data};
 use crate::stage::{Buffer, ImageDesc, Layout, Memory};
 use crate::types::c::vx_pixel_value_t;
 use crate::types::{Format, Result};
@@ -24,8 +24,9 @@ impl Data {
     pub fn fill(&self, value: &vx_pixel_value_t) -> Result<()> {
         let image: ImageDesc = self.described();
         // All memory is found first, so that a failure changes nothing.
-        let planes: Vec<_> =
-            (0..image.format.planes()).map(|part| self.memory(part)).collect::<Result<_>>()?;
+        let planes: Vec<_> = (0..image.format.planes())
+            .map(|part| self.visit(part, Access::Replace))
+            .collect::<Result<_>>()?;
         let row = Buffer::new(image.row_bytes())?;
         for (part, plane) in planes.iter().enumerate() {
             let layout = Layout::of(&image.into(), part);
@@ -34,7 +35,9 @@ impl Data {
             let bytes = unsafe { std::slice::from_raw_parts_mut(row.base(), image.plane(part).row_bytes()) };
             bytes.iter_mut().zip(period.iter().cycle()).for_each(|(byte, value)| *byte = *value);
             // SAFETY: the plane holds its layout, and with a stride of zero the one row stands for all.
-            unsafe { plane.copy_from(&Memory::new(row.base(), &[layout.element as isize, 0]), &layout) };
+            unsafe {
+                plane.memory.copy_from(&Memory::new(row.base(), &[layout.element as isize, 0]), &layout)
+            };
         }
         Ok(())
     }

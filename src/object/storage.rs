@@ -27,6 +27,8 @@ pub struct Buffers {
     parts: [Option<Buffer>; MAX_PLANES],
     /// The caller's memory that was swapped in for that of a tensor. The buffer stays: the caller has its address.
     substitute: Option<Memory>,
+    /// Which parts have been moved to pinned memory, or could not be.
+    is_pinned: [bool; MAX_PLANES],
 }
 
 /// The box of its root that one part of a view covers, in elements of the root's [`Layout`]. The view of a
@@ -132,26 +134,26 @@ impl Storage {
                 Ok(buffer.memory(&layout))
             }
             Self::Borrowed(parts) => Ok(parts.lock()[part]),
-            Self::View { root, windows } if root.scope.is_some() => {
-                let window = match root.desc() {
-                    Desc::Image(image) if root.is_formatless() => {
-                        Window::of_rect(image.format, part, windows[0].rect())?
-                    }
-                    _ => windows[part].clone(),
-                };
-                // A verification may have settled the root anew, and not this view.
-                let (own, outer) = (Layout::of(desc, part), Layout::of(&root.desc(), window.part));
-                let fits = |axis: usize| window.ranges[axis].start + own.dims[axis] <= outer.dims[axis];
-                ensure!(
-                    own.element == outer.element && (0..MAX_TENSOR_RANK).all(fits),
-                    VX_ERROR_INVALID_FORMAT,
-                    "it is {desc}, which is not a part of {}",
-                    root.desc()
-                );
-                Ok(root.memory(window.part)?.at(&window.start()))
+            Self::View { .. } | Self::Items(_) => unreachable!("only a root has memory"),
+        }
+    }
+
+    /// Moves a part of the library's to the buffer that `pinned` makes, unless that was tried before. Nobody may
+    /// hold its address.
+    pub(super) fn pin(&self, part: usize, pinned: impl FnOnce() -> Result<Buffer>) {
+        let Self::Owned(buffers) = self else { return };
+        let mut buffers = buffers.lock();
+        if !std::mem::replace(&mut buffers.is_pinned[part], true)
+            && let Ok(new) = pinned()
+        {
+            // SAFETY: the buffers are distinct, and hold this many bytes.
+            unsafe {
+                new.base().write_bytes(0, new.size());
+                buffers.parts[part]
+                    .iter()
+                    .for_each(|old| old.base().copy_to(new.base(), old.size().min(new.size())));
             }
-            Self::View { root, windows } => Ok(root.memory(windows[part].part)?.at(&windows[part].start())),
-            Self::Items(_) => unreachable!("a container has no parts"),
+            buffers.parts[part] = Some(new);
         }
     }
 
@@ -175,5 +177,53 @@ impl Storage {
             }
         }
         Ok(previous)
+    }
+}
+
+/// Where in its root a part of an object lies.
+pub(super) struct Site<'a> {
+    pub root: &'a Data,
+    pub part: usize,
+    pub start: [usize; MAX_TENSOR_RANK],
+}
+
+impl Site<'_> {
+    /// The host's copy, whether or not it is current.
+    pub fn memory(&self) -> Result<Memory> {
+        Ok(self.root.storage.memory(&self.root.desc(), self.part)?.at(&self.start))
+    }
+}
+
+impl Data {
+    /// Allocates the library's memory for the object, so that no later access can fail for want of it.
+    pub fn reserve(&self) -> Result<()> {
+        let (storage, desc) = (&self.root().storage, self.root().desc());
+        let parts = if storage.is_borrowed() || !desc.is_complete() { 0 } else { desc.parts() };
+        (0..parts).try_for_each(|part| storage.memory(&desc, part).map(drop))
+    }
+
+    pub(super) fn site(&self, part: usize) -> Result<Site<'_>> {
+        let Storage::View { root, windows } = &self.storage else {
+            return Ok(Site { root: self, part, start: [0; _] });
+        };
+        let window = match root.desc() {
+            Desc::Image(image) if root.is_formatless() => {
+                Window::of_rect(image.format, part, windows[0].rect())?
+            }
+            _ => windows[part].clone(),
+        };
+        if root.scope.is_some() {
+            // A verification may have settled the root anew, and not this view.
+            let (own, outer) = (Layout::of(&self.desc(), part), Layout::of(&root.desc(), window.part));
+            let fits = |axis: usize| window.ranges[axis].start + own.dims[axis] <= outer.dims[axis];
+            ensure!(
+                own.element == outer.element && (0..MAX_TENSOR_RANK).all(fits),
+                VX_ERROR_INVALID_FORMAT,
+                "it is {}, which is not a part of {}",
+                self.desc(),
+                root.desc()
+            );
+        }
+        Ok(Site { root, part: window.part, start: window.start() })
     }
 }

@@ -4,7 +4,7 @@
 use std::any::{Any, type_name};
 
 use super::simd::{Level, Simd, vectorized};
-use super::{Inputs, Machine, Outputs, Tile};
+use super::{Inputs, Lowering, Machine, Outputs, Tile};
 use crate::types::{Rect, Result};
 
 /// A stage that is computed a few rows at a time, in any order and on any thread.
@@ -44,6 +44,9 @@ pub trait RowStage: Clone + Send + Sync + 'static {
     fn valid(&self, _inputs: Inputs) -> Option<Rect> {
         None
     }
+
+    /// Adds the shaders that give the same result on a GPU. A stage that adds none stays on the processor.
+    fn gpu(&self, _gpu: &mut Lowering) {}
 }
 
 /// A stage that sees all its data at once, and divides its own work among the machine's threads.
@@ -54,6 +57,9 @@ pub trait Task: Clone + Send + Sync + 'static {
     fn valid(&self, _inputs: Inputs) -> Option<Rect> {
         None
     }
+
+    /// Adds the shaders that give the same result on a GPU. A stage that adds none stays on the processor.
+    fn gpu(&self, _gpu: &mut Lowering) {}
 }
 
 /// `Gaussian` for `openvx::kernels::filter::Gaussian<u8>`.
@@ -74,6 +80,7 @@ pub trait AnyRowStage: Any + Send + Sync {
     fn merge(&mut self, other: &mut dyn AnyRowStage);
     fn finish(&mut self, inputs: Inputs, outputs: &Outputs) -> Result<()>;
     fn valid(&self, inputs: Inputs) -> Option<Rect>;
+    fn gpu(&self, gpu: &mut Lowering);
 }
 
 impl<T: RowStage> AnyRowStage for T {
@@ -115,6 +122,10 @@ impl<T: RowStage> AnyRowStage for T {
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         RowStage::valid(self, inputs)
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        RowStage::gpu(self, gpu);
+    }
 }
 
 /// [`Task`] as drivers hold it.
@@ -123,6 +134,7 @@ pub trait AnyTask: Send + Sync {
     fn fork(&self) -> Box<dyn AnyTask>;
     fn run(&mut self, inputs: Inputs, outputs: &Outputs, machine: &Machine) -> Result<()>;
     fn valid(&self, inputs: Inputs) -> Option<Rect>;
+    fn gpu(&self, gpu: &mut Lowering);
 }
 
 impl<T: Task> AnyTask for T {
@@ -140,5 +152,9 @@ impl<T: Task> AnyTask for T {
 
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         Task::valid(self, inputs)
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        Task::gpu(self, gpu);
     }
 }

@@ -189,6 +189,8 @@ pub unsafe fn copy_row(from: *const u8, to: *mut u8, len: usize, last_byte: u8) 
 pub struct Buffer {
     start: NonNull<u8>,
     len: usize,
+    /// What frees the bytes, unless they are from the heap.
+    lender: Option<Box<dyn Send + Sync>>,
 }
 
 // SAFETY: the buffer owns its allocation and hands out only raw addresses.
@@ -202,7 +204,15 @@ impl Buffer {
         let start = Self::layout(len).and_then(|layout| NonNull::new(unsafe { alloc::alloc_zeroed(layout) }));
         let start =
             start.ok_or_else(|| error!(VX_ERROR_NO_MEMORY, "{len} bytes of memory are not available"))?;
-        Ok(Self { start, len })
+        Ok(Self { start, len, lender: None })
+    }
+
+    /// Bytes from elsewhere, which are not zeroed.
+    ///
+    /// # Safety
+    /// `len` and [`ALIGNMENT`] more bytes at `start` are the buffer's alone until `lender` is dropped.
+    pub unsafe fn lent(start: NonNull<u8>, len: usize, lender: Box<dyn Send + Sync>) -> Self {
+        Self { start, len, lender: Some(lender) }
     }
 
     /// Aligned by hand: the allocator then takes zeroed pages from the system without touching them.
@@ -227,7 +237,7 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if let Some(layout) = Self::layout(self.len) {
+        if let (Some(layout), None) = (Self::layout(self.len), &self.lender) {
             // SAFETY: `new` allocated `start` with this layout.
             unsafe { alloc::dealloc(self.start.as_ptr(), layout) }
         }

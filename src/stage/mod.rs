@@ -2,6 +2,7 @@
 //!
 //! A [`Kernel`] expands a [`Node`] into operations of a [`Program`]. Most are a [`RowStage`], which computes a few
 //! rows at a time and can be fused with its neighbours. The others are a [`Task`], which sees its data whole.
+//! For a GPU, either kind turns itself into [`Shader`]s.
 
 mod args;
 mod behaviour;
@@ -13,6 +14,7 @@ mod node;
 mod operand;
 mod program;
 mod rows;
+mod shader;
 mod signature;
 pub mod simd;
 
@@ -26,4 +28,5 @@ pub use node::Node;
 pub use operand::{Image, Operand};
 pub use program::{Body, Op, OperandId, OperandInfo, Ports, Program, Read, Value};
 pub use rows::{Rows, Sink, Source, Tile};
+pub use shader::*;
 pub use signature::{Direction, Kernel, Param};

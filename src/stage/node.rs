@@ -185,8 +185,7 @@ impl Node<'_> {
 
     /// Data that passes between the node's own stages. An image between fused stages is only ever a few rows.
     pub fn temporary<D: Describes>(&mut self, desc: D) -> Operand<D> {
-        self.program.operands.push(OperandInfo { desc: desc.into(), items: Vec::new() });
-        Operand { value: Value::new(self.program.operands.len() - 1, 0), desc }
+        self.program.temporary(desc)
     }
 }
 

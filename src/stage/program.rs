@@ -4,8 +4,8 @@ use std::fmt;
 
 use smallvec::SmallVec;
 
-use super::{AnyRowStage, AnyTask, Border, Desc, Footprint, ImageDesc};
-use crate::types::MAX_PLANES;
+use super::{AnyRowStage, AnyTask, Border, Desc, Describes, Footprint, ImageDesc, Operand, Shader, View};
+use crate::types::{MAX_PLANES, Rect};
 
 /// A data object of the application, or a temporary of a kernel.
 pub type OperandId = usize;
@@ -66,9 +66,25 @@ pub struct Ports {
     pub writes: SmallVec<[Value; 3]>,
 }
 
+impl Ports {
+    /// Gives the output planes their valid region: the stage's own, or else what the footprints imply.
+    pub fn mark_valid(&self, views: &mut [View], own: Option<Rect>) {
+        for value in &self.writes {
+            let Some(&output) = views[value.index()].plane() else { continue };
+            let implied = self.reads.iter().filter(|_| own.is_none()).filter_map(|read| {
+                let input = &views[read.value.index()];
+                Some(read.footprint.valid(input.valid, input.plane()?, read.border, &output))
+            });
+            views[value.index()].valid =
+                implied.chain(own).fold(output.bounds(), |valid, rect| valid.intersect(&rect));
+        }
+    }
+}
+
 pub enum Body {
     Rows(Box<dyn AnyRowStage>),
     Task(Box<dyn AnyTask>),
+    Shader(Box<Shader>),
     /// The output becomes the input. The compiler removes this where it can.
     Copy,
     /// Code of the application, which only the graph knows how to call. The number is the graph's own.
@@ -80,6 +96,28 @@ pub struct Op {
     pub origin: usize,
     pub ports: Ports,
     pub body: Body,
+}
+
+impl Op {
+    pub fn name(&self) -> &'static str {
+        match &self.body {
+            Body::Rows(stage) => stage.name(),
+            Body::Task(task) => task.name(),
+            Body::Shader(shader) => shader.stage.name(),
+            Body::Copy => "Copy",
+            Body::Foreign(_) => "Foreign",
+        }
+    }
+
+    pub fn shader(&self) -> Option<&Shader> {
+        if let Body::Shader(shader) = &self.body { Some(shader) } else { None }
+    }
+
+    /// Every value that the operation reads, and whether it does so on the GPU.
+    pub fn inputs(&self) -> impl Iterator<Item = (Value, bool)> {
+        let on_gpu = self.shader().map_or(0, |shader| shader.inputs.len());
+        self.ports.reads.iter().enumerate().map(move |(index, read)| (read.value, index < on_gpu))
+    }
 }
 
 #[derive(Default)]
@@ -101,6 +139,12 @@ impl Program {
     /// The description of a value on its own: a plane counts as an image.
     pub fn desc(&self, value: Value) -> Desc {
         self.plane(value).map_or(self.operands[value.operand()].desc, Desc::Image)
+    }
+
+    /// A new operand that only the plan knows.
+    pub fn temporary<D: Describes>(&mut self, desc: D) -> Operand<D> {
+        self.operands.push(OperandInfo { desc: desc.into(), items: Vec::new() });
+        Operand { value: Value::new(self.operands.len() - 1, 0), desc }
     }
 
     /// The values that make up an operand, or the items of a container.

@@ -127,7 +127,9 @@ pub extern "C" fn vxDirective(reference: vx_reference, directive: vx_enum) -> vx
                     VX_ERROR_NOT_SUPPORTED,
                     "{directive:?} applies only to a context"
                 );
-                context.timing.store(directive == VX_DIRECTIVE_ENABLE_PERFORMANCE, Relaxed);
+                for flag in [&context.timing, &context.profiling] {
+                    flag.store(directive == VX_DIRECTIVE_ENABLE_PERFORMANCE, Relaxed);
+                }
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_void};
 
 use crate::abi::boundary::*;
-use crate::graph::check_target;
+use crate::graph::{Settings, Target};
 use crate::object::Reference;
 use crate::types::c::*;
 use crate::types::{Result, ensure};
@@ -95,7 +95,7 @@ unsafe fn target_name<'a>(target: vx_enum, name: *const vx_char) -> Result<&'a C
     if target == VX_TARGET_STRING.raw() { unsafe { text("target_string", name) } } else { Ok(c"") }
 }
 
-/// Chooses where a node runs: `VX_TARGET_ANY`, or `VX_TARGET_STRING` with "any" or "cpu".
+/// Chooses where a node runs: `VX_TARGET_ANY`, or `VX_TARGET_STRING` with "any", "cpu" or "gpu".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vxSetNodeTarget(
     node: vx_node,
@@ -104,8 +104,8 @@ pub unsafe extern "C" fn vxSetNodeTarget(
 ) -> vx_status {
     status(node, |node| {
         // SAFETY: the contract of the entry point.
-        check_target(target_enum, unsafe { target_name(target_enum, target_string)? })
-            .map(|()| node.retarget())
+        Target::parse(target_enum, unsafe { target_name(target_enum, target_string)? })
+            .map(|target| node.set_target(target))
     })
 }
 
@@ -116,8 +116,12 @@ pub unsafe extern "C" fn vxSetImmediateModeTarget(
     target_enum: vx_enum,
     target_string: *const vx_char,
 ) -> vx_status {
-    // SAFETY: the contract of the entry point.
-    status(context, |_| check_target(target_enum, unsafe { target_name(target_enum, target_string)? }))
+    status(context, |context| {
+        // SAFETY: the contract of the entry point.
+        let target = Target::parse(target_enum, unsafe { target_name(target_enum, target_string)? })?;
+        Settings::of(&context).targets.lock().immediate = target;
+        Ok(())
+    })
 }
 
 /// Makes a node run once for each item of the pyramids or object arrays whose first items are the flagged arguments.

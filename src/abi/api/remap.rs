@@ -112,7 +112,7 @@ pub extern "C" fn vxUnmapRemapPatch(remap: vx_remap, map_id: vx_map_id) -> vx_st
     status(remap, |remap| remap.unmap(map_id))
 }
 
-fn positions(remap: &Data, rect: Rect, coordinate_type: vx_enum, usage: vx_accessor_e) -> Result<Patch> {
+fn positions(remap: &Data, rect: Rect, coordinate_type: vx_enum, usage: vx_accessor_e) -> Result<Patch<'_>> {
     ensure!(
         coordinate_type == VX_TYPE_COORDINATES2DF.raw(),
         VX_ERROR_INVALID_PARAMETERS,

@@ -7,7 +7,7 @@ use super::frame::{Frames, framed_rows};
 use super::*;
 use crate::cpu::shares::Shares;
 use crate::stage::*;
-use crate::types::{Error, Rect, Result};
+use crate::types::{Error, Result};
 
 /// What the workers of one run of a group keep.
 pub struct Crew {
@@ -66,7 +66,7 @@ impl Group {
             let mut stages = workers.iter_mut().filter_map(|worker| worker.get_mut().stages[index].as_mut());
             stages.try_for_each(|stage| stage.begin(inputs)).map_err(|error| (index, error))?;
             let valid = workers[0].get_mut().stages[index].as_ref().and_then(|stage| stage.valid(inputs));
-            mark_valid(&op.ports, views, valid);
+            op.ports.mark_valid(views, valid);
         }
 
         let views = &*views;
@@ -204,18 +204,5 @@ impl Route {
             // SAFETY: both lanes have this row, and the source's is at least as long.
             unsafe { copy_row(from.at(y), to.at(y), to.len, last_byte) };
         }
-    }
-}
-
-/// Gives the output planes their valid region: the stage's own, or else what the footprints imply.
-fn mark_valid(ports: &Ports, views: &mut [View], own: Option<Rect>) {
-    for value in &ports.writes {
-        let Some(&output) = views[value.index()].plane() else { continue };
-        let implied = ports.reads.iter().filter(|_| own.is_none()).filter_map(|read| {
-            let input = &views[read.value.index()];
-            Some(read.footprint.valid(input.valid, input.plane()?, read.border, &output))
-        });
-        views[value.index()].valid =
-            implied.chain(own).fold(output.bounds(), |valid, rect| valid.intersect(&rect));
     }
 }

@@ -7,33 +7,62 @@ use super::fuse::Cluster;
 use crate::stage::{Layout, Program, Value};
 
 pub struct MemoryPlan {
-    /// By value: the buffer of a private value that exists whole.
+    pub host: Pool,
+    pub device: Pool,
+}
+
+/// The buffers of one side.
+pub struct Pool {
+    /// By value: the buffer of a private value that exists whole on this side.
     pub homes: Vec<Option<usize>>,
     /// The size of each buffer.
     pub buffers: Vec<usize>,
 }
 
+impl MemoryPlan {
+    pub fn is_whole(&self, value: Value) -> bool {
+        self.host.homes[value.index()].or(self.device.homes[value.index()]).is_some()
+    }
+}
+
 pub fn plan_memory(program: &Program, shape: &Shape, clusters: &[Cluster]) -> MemoryPlan {
     let mut last_use = vec![0; program.value_count()];
+    // By value: whether the host uses it, and whether the GPU does.
+    let mut users = vec![[false; 2]; program.value_count()];
     for (step, cluster) in clusters.iter().enumerate() {
-        let ports = cluster.ops().iter().map(|op| &op.ports);
-        let values = ports
-            .flat_map(|ports| ports.reads.iter().map(|read| read.value).chain(ports.writes.iter().copied()));
-        values.for_each(|value| last_use[value.index()] = step);
+        for op in cluster.ops() {
+            let written = op.ports.writes.iter().map(|&value| (value, op.shader().is_some()));
+            for (value, on_gpu) in op.inputs().chain(written) {
+                last_use[value.index()] = step;
+                users[value.index()][usize::from(on_gpu)] = true;
+            }
+        }
     }
+    let [host, device] = [0, 1].map(|side| {
+        let is_needed = |value: Value| shape.is_private(value) && users[value.index()][side];
+        plan_pool(program, clusters, &last_use, is_needed)
+    });
+    MemoryPlan { host, device }
+}
 
-    let mut plan = MemoryPlan { homes: vec![None; program.value_count()], buffers: Vec::new() };
+fn plan_pool(
+    program: &Program,
+    clusters: &[Cluster],
+    last_use: &[usize],
+    is_needed: impl Fn(Value) -> bool,
+) -> Pool {
+    let mut pool = Pool { homes: vec![None; program.value_count()], buffers: Vec::new() };
     // Sizes and numbers of the buffers that are free now, and by step, of those that become free after it.
     let mut free = BTreeSet::<(usize, usize)>::new();
     let mut expiring = vec![Vec::new(); clusters.len()];
     for (step, cluster) in clusters.iter().enumerate() {
-        let stays_in_rings = |value: Value| {
-            matches!(cluster, Cluster::Rows(_))
+        for &value in cluster.ops().iter().flat_map(|op| &op.ports.writes) {
+            let is_fleeting = !matches!(cluster, Cluster::Alone(_))
                 && program.plane(value).is_some()
-                && last_use[value.index()] == step
-        };
-        let written = cluster.ops().iter().flat_map(|op| &op.ports.writes).copied();
-        for value in written.filter(|&value| shape.is_private(value) && !stays_in_rings(value)) {
+                && last_use[value.index()] == step;
+            if !is_needed(value) || is_fleeting || pool.homes[value.index()].is_some() {
+                continue;
+            }
             let size = Layout::of(&program.desc(value), 0).allocation();
             // The smallest that fits, or else the largest, which then grows.
             let reused = free
@@ -42,13 +71,13 @@ pub fn plan_memory(program: &Program, shape: &Shape, clusters: &[Cluster]) -> Me
                 .or(free.last())
                 .copied()
                 .inspect(|entry| _ = free.remove(entry));
-            let buffer = reused.map_or(plan.buffers.len(), |(_, buffer)| buffer);
-            plan.buffers.resize(plan.buffers.len().max(buffer + 1), 0);
-            plan.buffers[buffer] = plan.buffers[buffer].max(size);
-            plan.homes[value.index()] = Some(buffer);
+            let buffer = reused.map_or(pool.buffers.len(), |(_, buffer)| buffer);
+            pool.buffers.resize(pool.buffers.len().max(buffer + 1), 0);
+            pool.buffers[buffer] = pool.buffers[buffer].max(size);
+            pool.homes[value.index()] = Some(buffer);
             expiring[last_use[value.index()]].push(buffer);
         }
-        free.extend(expiring[step].iter().map(|&buffer| (plan.buffers[buffer], buffer)));
+        free.extend(expiring[step].iter().map(|&buffer| (pool.buffers[buffer], buffer)));
     }
-    plan
+    pool
 }

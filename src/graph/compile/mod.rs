@@ -6,10 +6,12 @@ mod fuse;
 mod lower;
 mod memory;
 mod order;
+mod place;
 mod prune;
 mod survey;
 
 pub use expand::Foreign;
+pub use memory::MemoryPlan;
 pub use survey::{Cast, Shape, Survey};
 
 use super::plan::Plan;
@@ -21,6 +23,7 @@ pub fn compile(survey: &Survey) -> Result<Plan> {
     let expand::Expansion { mut program, constants, foreign } = expand::expand(survey, &order)?;
     forward::forward_copies(&mut program, shape);
     prune::drop_dead_results(&mut program, shape);
+    place::place(&mut program, survey)?;
     let clusters = fuse::fuse(&mut program, shape, &survey.tuning);
     let memory = memory::plan_memory(&program, shape, &clusters);
     let steps = lower::lower(clusters, &program, survey, &memory, &foreign);
@@ -30,5 +33,3 @@ pub fn compile(survey: &Survey) -> Result<Plan> {
     plan.report();
     Ok(plan)
 }
-
-pub use memory::MemoryPlan;

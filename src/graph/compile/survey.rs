@@ -5,13 +5,14 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 
 use crate::cpu::Tuning;
 use crate::graph::argument::{Argument, Binding};
 use crate::graph::kernel::Body;
-use crate::graph::{Node, Settings};
+use crate::graph::{Node, Settings, Target};
 use crate::object::{Context, Data, Reference, Scope};
 use crate::stage::{self, Border, Desc, Direction, OperandId, Param, Value};
 use crate::types::{Error, Result, bail, ensure, error};
@@ -21,6 +22,7 @@ pub struct Shape {
     /// The first operands of the program.
     pub slots: Vec<Slot>,
     pub calls: Vec<Call>,
+    pub is_profiled: bool,
 }
 
 /// A data object, as far as the compiler cares.
@@ -48,6 +50,8 @@ pub struct Call {
     pub arguments: SmallVec<[Option<OperandId>; 8]>,
     pub previous: SmallVec<[Option<OperandId>; 8]>,
     pub border: Border,
+    /// Never [`Target::Any`].
+    pub target: Target,
     pub has_callback: bool,
 }
 
@@ -107,8 +111,14 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn of_graph(context: &Context, scope: &Arc<Scope>, nodes: Vec<Arc<Node>>) -> Result<Self> {
-        let mut surveyor = Surveyor::new(context, Some(scope));
+    /// Nodes for which neither they nor the context name a target get `automatic`.
+    pub fn of_graph(
+        context: &Context,
+        scope: &Arc<Scope>,
+        nodes: Vec<Arc<Node>>,
+        automatic: Target,
+    ) -> Result<Self> {
+        let mut surveyor = Surveyor::new(context, Some(scope), automatic);
         surveyor.survey.cast.nodes = nodes.clone();
         for (index, node) in nodes.iter().enumerate() {
             surveyor.add_node(index, node).map_err(|error| surveyor.survey.cast.blame(index, error))?;
@@ -122,7 +132,7 @@ impl Survey {
         border: Border,
         arguments: Vec<Option<Argument>>,
     ) -> Result<Self> {
-        let mut surveyor = Surveyor::new(context, None);
+        let mut surveyor = Surveyor::new(context, None, Target::Cpu);
         for (index, (argument, param)) in arguments.iter().zip(kernel.params).enumerate() {
             let checked = match argument {
                 Some(argument) => argument.check_fits(param),
@@ -140,6 +150,7 @@ impl Survey {
             arguments: arguments_,
             previous,
             border,
+            target: surveyor.target,
             has_callback: false,
         };
         surveyor.add_call(call, kernel.params, arguments)?;
@@ -157,6 +168,8 @@ struct Surveyor<'a> {
     scope: Option<&'a Arc<Scope>>,
     /// By object, and by [`Slot::is_previous`].
     known: HashMap<(*const Data, bool), OperandId>,
+    /// For calls that name none.
+    target: Target,
 }
 
 /// How a call uses an object.
@@ -169,13 +182,14 @@ struct Use {
 }
 
 impl<'a> Surveyor<'a> {
-    fn new(context: &Context, scope: Option<&'a Arc<Scope>>) -> Self {
-        let tuning = *Settings::of(context).tuning.lock();
-        Self {
-            survey: Survey { shape: Shape::default(), cast: Cast::default(), tuning },
-            scope,
-            known: HashMap::new(),
-        }
+    fn new(context: &Context, scope: Option<&'a Arc<Scope>>, automatic: Target) -> Self {
+        let settings = Settings::of(context);
+        let (tuning, targets) = (*settings.tuning.lock(), *settings.targets.lock());
+        let target = if scope.is_some() { targets.default } else { targets.immediate.or(targets.default) };
+        let shape =
+            Shape { is_profiled: scope.is_some() && context.profiling.load(Relaxed), ..Shape::default() };
+        let survey = Survey { shape, cast: Cast::default(), tuning };
+        Self { survey, scope, known: HashMap::new(), target: target.or(automatic) }
     }
 
     fn add_node(&mut self, index: usize, node: &Node) -> Result<()> {
@@ -186,6 +200,7 @@ impl<'a> Surveyor<'a> {
             arguments: SmallVec::new(),
             previous: SmallVec::new(),
             border: setup.border.try_into()?,
+            target: setup.target.or(self.target),
             has_callback: setup.callback.is_some(),
         };
         setup

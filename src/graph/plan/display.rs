@@ -1,31 +1,16 @@
 //! Plans as text.
 
 use std::fmt::{self, Display, Formatter};
-use std::path::Path;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::*;
-use crate::stage::{Body, Value};
-use crate::types::diagnostics::{Verbosity, report};
+
+use crate::types::diagnostics::{Verbosity, dump, report};
 
 impl Plan {
     /// Shows a new plan where `FERROVX_LOG` and `FERROVX_DUMP` ask for it.
     pub fn report(&self) {
-        static COUNT: AtomicU32 = AtomicU32::new(0);
         report(Verbosity::Debug, self);
-        if let Some(folder) = std::env::var_os("FERROVX_DUMP") {
-            let file = Path::new(&folder).join(format!(
-                "plan-{}-{}.txt",
-                std::process::id(),
-                COUNT.fetch_add(1, Relaxed)
-            ));
-            if let Err(cause) =
-                std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&file, self.to_string()))
-            {
-                report(Verbosity::Warn, format_args!("FERROVX_DUMP: {file:?} cannot be written: {cause}"));
-            }
-        }
+        dump("plan", "txt", self);
     }
 
     fn write_op(
@@ -45,24 +30,33 @@ impl Plan {
     }
 
     fn home(&self, value: Value, group: Option<&Group>) -> String {
-        match (self.memory.homes[value.index()], group.and_then(|group| group.ring_rows(value))) {
+        let [host, device] = [&self.memory.host, &self.memory.device].map(|pool| pool.homes[value.index()]);
+        match (host, device, group) {
             _ if !self.shape.is_private(value) => "in its object".into(),
-            (Some(buffer), _) => format!("in buffer {buffer}"),
-            (None, rows) => format!("in a ring of {} rows", rows.unwrap_or(0)),
+            (Some(host), Some(device), _) => format!("in buffer {host} and GPU buffer {device}"),
+            (Some(host), None, _) => format!("in buffer {host}"),
+            (None, Some(device), _) => format!("in GPU buffer {device}"),
+            (None, None, Some(group)) => format!("in a ring of {} rows", group.ring_rows(value).unwrap_or(0)),
+            (None, None, None) => "in registers".into(),
         }
     }
 }
 
 impl Display for Plan {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let (steps, buffers) = (self.steps.len(), &self.memory.buffers);
+        let (steps, buffers) = (self.steps.len(), &self.memory.host.buffers);
         writeln!(
             f,
             "plan: steps {steps}, buffers {}, buffer bytes {}",
             buffers.len(),
             buffers.iter().sum::<usize>()
         )?;
-        for (index, Step { work, shares, .. }) in self.steps.iter().enumerate() {
+        if self.launches().next().is_some() {
+            let buffers = &self.memory.device.buffers;
+            writeln!(f, "GPU: buffers {}, buffer bytes {}", buffers.len(), buffers.iter().sum::<usize>())?;
+        }
+        for (index, Step { work, shares, crossings, .. }) in self.steps.iter().enumerate() {
+            crossings.iter().try_for_each(|(value, direction)| writeln!(f, "{direction:?} {value}"))?;
             let node = shares[0].0;
             match work {
                 Work::Group(group) => {
@@ -72,9 +66,18 @@ impl Display for Plan {
                         group.workers, group.scratch
                     )?;
                     for op in &group.ops {
-                        let name = if let Body::Rows(stage) = &op.body { stage.name() } else { "Copy" };
-                        self.write_op(f, op.origin, name, &op.ports, Some(group))?;
+                        self.write_op(f, op.origin, op.name(), &op.ports, Some(group))?;
                     }
+                }
+                Work::Launch(launch, _) => {
+                    match launch.columns() {
+                        Some(columns) => writeln!(f, "step {index}: GPU kernel, strips of {columns} pixels")?,
+                        None => writeln!(f, "step {index}: GPU kernel")?,
+                    }
+                    launch
+                        .ops
+                        .iter()
+                        .try_for_each(|op| self.write_op(f, op.origin, op.name(), &op.ports, None))?;
                 }
                 Work::Task(task, ports) => {
                     writeln!(f, "step {index}: task")?;

@@ -2,15 +2,22 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
+use super::device::OnDevice;
 use super::*;
 use crate::cpu::{Crew, Detours, run_task};
+use crate::gpu::Gpu;
 use crate::graph::Node;
 use crate::graph::compile::{Cast, Survey};
+use crate::object::Access;
 use crate::stage::{Buffer, Desc, View};
 use crate::types::c::VX_SUCCESS;
-use crate::types::{MAX_PLANES, Result};
+use crate::types::{Error, MAX_PLANES, Result};
 
 pub struct Executable {
+    /// First, so that it stops before the memory that it uses is freed.
+    device: Option<OnDevice>,
     pub(super) plan: Plan,
     pub(super) cast: Cast,
     /// The sum of the revisions of the cast's objects, when they were last compared with the plan.
@@ -24,6 +31,8 @@ pub struct Executable {
     /// By worker.
     scratch: Vec<Buffer>,
     detours: Detours,
+    /// By step: the nanoseconds that it took in this run.
+    durations: Vec<u64>,
     /// By node: when it started in this run, and for how long it has worked.
     times: Vec<(u64, u64)>,
 }
@@ -48,20 +57,23 @@ impl Executable {
     /// Allocates all that the runs need, the memory of the application's objects included.
     pub fn new(plan: Plan, cast: Cast) -> Result<Self> {
         for (_, binding) in plan.shape.slots.iter().zip(&cast.bindings).filter(|(slot, _)| slot.is_visible) {
-            let root = binding.current().root();
-            if !root.storage.is_borrowed() && root.desc().is_complete() {
-                (0..root.desc().parts()).try_for_each(|part| root.memory(part).map(drop))?;
-            }
+            binding.current().reserve()?;
         }
 
-        let buffers =
-            plan.memory.buffers.iter().map(|&size| Buffer::new(size)).collect::<Result<Vec<_>>>()?;
+        let mut crosses = vec![false; plan.memory.host.buffers.len()];
+        for (value, _) in plan.steps.iter().flat_map(|step| &step.crossings) {
+            plan.memory.host.homes[value.index()].inspect(|&buffer| crosses[buffer] = true);
+        }
+        let buffer = |(&size, crosses): (&usize, bool)| {
+            if crosses { Gpu::get()?.pinned(size) } else { Buffer::new(size) }
+        };
+        let buffers = plan.memory.host.buffers.iter().zip(crosses).map(buffer).collect::<Result<Vec<_>>>()?;
         let mut views = Vec::with_capacity(plan.program.value_count());
         for operand in &plan.program.operands {
             let part = |part| operand.desc.plane(part).map_or(operand.desc, Desc::Image);
             views.extend((0..MAX_PLANES).map(part).map(View::new));
         }
-        for (view, home) in views.iter_mut().zip(&plan.memory.homes) {
+        for (view, home) in views.iter_mut().zip(&plan.memory.host.homes) {
             home.inspect(|&buffer| view.memory = buffers[buffer].memory(&view.layout));
         }
 
@@ -78,11 +90,13 @@ impl Executable {
         let state = |step: &Step| match &step.work {
             Work::Group(group) => State::Crew(group.crew()),
             Work::Task(task, _) => State::Task(task.fork()),
-            Work::Foreign(_) => State::None,
+            Work::Launch(..) | Work::Foreign(_) => State::None,
         };
         let states = plan.steps.iter().map(state).collect();
         let (revisions, times) = (revisions(&cast), vec![(0, 0); cast.nodes.len()]);
         Ok(Self {
+            device: OnDevice::new(&plan, &cast, &views)?,
+            durations: vec![0; plan.steps.len()],
             plan,
             cast,
             revisions,
@@ -99,9 +113,15 @@ impl Executable {
         &self.cast.nodes
     }
 
+    /// The nanoseconds that fetching results from the GPU has cost the host since the last call.
+    pub fn take_fetch_time(&self) -> u64 {
+        self.device.as_ref().map_or(0, OnDevice::take_fetch_time)
+    }
+
     /// The memory that the plan itself holds.
     pub fn bytes(&self) -> usize {
-        self.buffers.iter().chain(&self.scratch).map(Buffer::size).sum()
+        let on_host: usize = self.buffers.iter().chain(&self.scratch).map(Buffer::size).sum();
+        on_host + self.plan.memory.device.buffers.iter().sum::<usize>()
     }
 
     /// Whether the application has changed the description of one of the objects.
@@ -139,29 +159,40 @@ impl Executable {
     /// Runs the plan. Given the time of the start, it updates the nodes' counters and also returns that of the end.
     pub fn run(&mut self, start: Option<u64>) -> (Result<()>, u64) {
         let mut clock = start.unwrap_or(0);
-        self.times.fill((0, 0));
-        for index in 0..self.plan.steps.len() {
+        let mut result = (0..self.plan.steps.len()).try_for_each(|index| {
             let result = self.run_step(index);
-            let Step { shares, work, .. } = &self.plan.steps[index];
-            let ended = if start.is_some() { now() } else { 0 };
-            if let Err((node, error)) = result {
-                let status = if matches!(work, Work::Foreign(Foreign::Callback)) {
-                    VX_SUCCESS as i32
-                } else {
-                    error.status
-                };
-                self.cast.nodes.get(node).inspect(|node| node.outcome.lock().0 = status);
-                return (Err(self.cast.blame(node, error)), ended);
-            }
             if start.is_some() {
-                let mut at = clock;
-                for &(node, share) in shares {
-                    let (began, worked) = &mut self.times[node];
-                    let duration = ((ended - clock) as f32 * share) as u64;
-                    (*began, *worked) = (if *began == 0 { at } else { *began }, *worked + duration);
-                    at += duration;
+                let began = std::mem::replace(&mut clock, now());
+                self.durations[index] = clock - began;
+            }
+            result.map_err(|(node, error)| {
+                let is_callback = matches!(self.plan.steps[index].work, Work::Foreign(Foreign::Callback));
+                let status = if is_callback { VX_SUCCESS as i32 } else { error.status };
+                self.cast.nodes.get(node).inspect(|node| node.outcome.lock().0 = status);
+                self.cast.blame(node, error)
+            })
+        });
+        if let Some(device) = &mut self.device {
+            result = result.and(device.finish(start.map(|_| &mut self.durations[..])));
+            clock = start.map_or(0, |_| now());
+        }
+        if result.is_ok() {
+            self.credit_nodes(start);
+        }
+        (result, clock)
+    }
+
+    /// Tells each node that it succeeded, and gives it its share of the steps' time.
+    fn credit_nodes(&mut self, start: Option<u64>) {
+        if let Some(mut clock) = start {
+            self.times.fill((0, 0));
+            for (step, &duration) in self.plan.steps.iter().zip(&self.durations) {
+                for &(node, share) in &step.shares {
+                    let ((began, worked), duration) =
+                        (&mut self.times[node], (duration as f32 * share) as u64);
+                    (*began, *worked) = (if *began == 0 { clock } else { *began }, *worked + duration);
+                    clock += duration;
                 }
-                clock = ended;
             }
         }
         for (node, &(began, worked)) in self.cast.nodes.iter().zip(&self.times) {
@@ -169,54 +200,74 @@ impl Executable {
             *status = VX_SUCCESS as i32;
             start.inspect(|&start| record(counters, began.max(start), worked));
         }
-        (Ok(()), clock)
     }
 
     /// A failure comes with the node that caused it.
-    fn run_step(&mut self, index: usize) -> Result<(), (usize, crate::types::Error)> {
-        let Self { plan, cast, views, states, scratch, detours, .. } = self;
-        let Step { work, exposed, shares } = &plan.steps[index];
+    fn run_step(&mut self, index: usize) -> Result<(), (usize, Error)> {
+        let Self { plan, cast, views, states, scratch, detours, device, .. } = self;
+        let Step { work, exposed, crossings, shares } = &plan.steps[index];
         let mut culprit = shares[0].0;
+        let data = |value: Value| cast.bindings[value.operand()].current();
         let mut run = || {
-            match work {
-                Work::Foreign(Foreign::UserKernel { call }) => {
-                    return cast.nodes[culprit].run(&cast.arguments[*call]);
+            let usages = match work {
+                Work::Foreign(foreign) => {
+                    device.iter_mut().for_each(OnDevice::forget_objects);
+                    return match *foreign {
+                        Foreign::UserKernel { call } => cast.nodes[culprit].run(&cast.arguments[call]),
+                        Foreign::Callback => cast.nodes[culprit].call_back(),
+                    };
                 }
-                Work::Foreign(Foreign::Callback) => return cast.nodes[culprit].call_back(),
-                Work::Group(_) | Work::Task(..) => {}
+                Work::Launch(_, usages) => &usages[..],
+                Work::Group(_) | Work::Task(..) => &[],
+            };
+            let on_host = exposed.iter().map(|exposure| (exposure.value, exposure.written));
+            let objects = on_host.chain(usages.iter().map(|(value, usage)| (*value, usage.is_written)));
+
+            for &(value, direction) in crossings {
+                device.iter().try_for_each(|device| device.cross(value, direction, &views[value.index()]))?;
             }
             // Objects are bound step by step, since a user kernel may have swapped their memory.
+            let mut visits = SmallVec::<[_; 8]>::new();
             for &Exposure { value, written, .. } in exposed {
-                let (data, view) = (cast.bindings[value.operand()].current(), &mut views[value.index()]);
-                view.memory = data.memory(value.part())?;
-                if let Some(plane) = view.plane().filter(|_| !written) {
+                let visit =
+                    data(value).visit(value.part(), if written { Access::Replace } else { Access::Read })?;
+                views[value.index()].memory = visit.memory;
+                visits.push(visit);
+            }
+            for (value, _) in objects.clone().filter(|&(_, written)| !written) {
+                let view = &mut views[value.index()];
+                if let Some(plane) = view.plane() {
                     let image = plan.program.operands[value.operand()].desc.plane(0).unwrap_or(*plane);
                     let shrink = image.width / plane.width;
-                    view.valid = plane.bounds().intersect(&data.valid().map(|edge| edge / shrink));
+                    view.valid = plane.bounds().intersect(&data(value).valid().map(|edge| edge / shrink));
                 }
             }
             // SAFETY: the cast keeps the objects' memory alive and `self` the buffers; the application does not
             // touch either during a run. Private values that are alive together have different buffers, and the
             // detours make the others regular and distinct.
             unsafe {
-                detours.around(views, exposed, |views| match (work, &mut states[index]) {
-                    (Work::Group(group), State::Crew(crew)) => {
-                        group.run(crew, views, scratch, &plan.machine).map_err(|(op, error)| {
-                            culprit = group.ops[op].origin;
-                            error
-                        })
-                    }
-                    (Work::Task(_, ports), State::Task(task)) => {
-                        run_task(&mut **task, ports, views, &plan.machine)
-                    }
-                    _ => unreachable!("each step has its own kind of state"),
+                detours.around(views, exposed, |views| {
+                    let result = match (work, &mut states[index], &mut *device) {
+                        (Work::Group(group), State::Crew(crew), _) => {
+                            group.run(crew, views, scratch, &plan.machine)
+                        }
+                        (Work::Task(_, ports), State::Task(task), _) => {
+                            run_task(&mut **task, ports, views, &plan.machine).map_err(|error| (0, error))
+                        }
+                        (Work::Launch(launch, _), _, Some(device)) => {
+                            device.launch(index, launch, usages, cast, views)
+                        }
+                        _ => unreachable!("each step has its own kind of state"),
+                    };
+                    result.map_err(|(op, error)| {
+                        culprit = shares[op].0;
+                        error
+                    })
                 })?;
             }
-            for Exposure { value, .. } in
-                exposed.iter().filter(|exposure| exposure.written && exposure.value.part() == 0)
-            {
+            for (value, _) in objects.filter(|&(value, written)| written && value.part() == 0) {
                 if views[value.index()].plane().is_some() {
-                    cast.bindings[value.operand()].current().written(views[value.index()].valid);
+                    data(value).written(views[value.index()].valid);
                 }
             }
             Ok(())

@@ -82,6 +82,12 @@ impl<const GREATEST: bool> RowStage for Extreme3x3<GREATEST> {
             |rows| of_three::<S, GREATEST>(rows),
         );
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let extreme = if GREATEST { "max3" } else { "min3" };
+        gpu.map(&["src"], &["dst"], format!("dst = {extreme}(column(-1), column(0), column(1));"))
+            .per_column(&["column"], format!("column = {extreme}(src(0, -1), src(0, 0), src(0, 1));"));
+    }
 }
 
 #[derive(Clone)]
@@ -106,5 +112,14 @@ impl RowStage for Median3x3 {
             #[inline(always)]
             |rows| median_of_9::<S>(rows),
         );
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let sort = "low = min3(src(0, -1), src(0, 0), src(0, 1));
+            high = max3(src(0, -1), src(0, 0), src(0, 1));
+            middle = src(0, -1) + src(0, 0) + src(0, 1) - low - high;";
+        let merge = "dst = median3(max3(low(-1), low(0), low(1)), median3(middle(-1), middle(0), middle(1)),
+            min3(high(-1), high(0), high(1)));";
+        gpu.map(&["src"], &["dst"], merge).per_column(&["low", "middle", "high"], sort);
     }
 }

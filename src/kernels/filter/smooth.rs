@@ -61,6 +61,11 @@ impl RowStage for Box3x3 {
             },
         );
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gpu.map(&["src"], &["dst"], "dst = mul_hi((uint)(sum(-1) + sum(0) + sum(1)), 0xffffffffu / 9 + 1);")
+            .per_column(&["sum"], "sum = src(0, -1) + src(0, 0) + src(0, 1);");
+    }
 }
 
 #[derive(Clone)]
@@ -94,5 +99,10 @@ impl RowStage for Gaussian3x3 {
                 ))
             },
         );
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gpu.map(&["src"], &["dst"], "dst = (sum(-1) + 2 * sum(0) + sum(1)) >> 4;")
+            .per_column(&["sum"], "sum = src(0, -1) + 2 * src(0, 0) + src(0, 1);");
     }
 }

@@ -103,4 +103,12 @@ impl RowStage for Sobel3x3 {
             );
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gpu.map(&["src"], &["gx", "gy"], "gx = sum(1) - sum(-1); gy = rise(-1) + 2 * rise(0) + rise(1);")
+            .per_column(
+                &["sum", "rise"],
+                "sum = src(0, -1) + 2 * src(0, 0) + src(0, 1); rise = src(0, 1) - src(0, -1);",
+            );
+    }
 }

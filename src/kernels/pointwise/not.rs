@@ -39,4 +39,9 @@ impl RowStage for Not {
             |bytes| !bytes,
         );
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let ones = if gpu.input(0).format == U1 { 1 } else { 255 };
+        gpu.map(&["src"], &["dst"], format!("dst = src ^ {ones};"));
+    }
 }

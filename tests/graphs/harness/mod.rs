@@ -12,7 +12,7 @@ pub use openvx::stage::Border;
 pub use openvx::types::Format::{self, *};
 pub use openvx::types::c::*;
 pub use picture::Picture;
-pub use scene::{Image, Scene, check_graph};
+pub use scene::{Image, Scene, check_graph, check_graph_with_gpu_cases, number_from};
 pub use session::*;
 pub use tensor::*;
 

@@ -3,14 +3,15 @@
 //! A script is played twice on each [`Scene`]: the first round creates the objects, and the second gives them all
 //! new contents, so a result that was computed at verification, or kept from the last run, shows. The first scene
 //! runs each node alone and holds it against its reference. The others run the whole graph, each with other
-//! settings and other memory, and must give the first one's bits.
+//! settings and other memory, and must give the first one's bits. For the first seeds, two more do so on the GPU:
+//! one with all its nodes, and one with some. `GPU_CASES=n` sets the number of those seeds.
 
 use std::ffi::c_void;
 use std::ops::{Deref, RangeInclusive};
 use std::rc::Rc;
 
 use fastrand::Rng;
-use openvx::abi::inspect::{self, Tuning};
+use openvx::abi::inspect::{self, Target, Tuning};
 
 use super::backing::Backing;
 use super::*;
@@ -37,10 +38,24 @@ type Tolerance = Box<dyn Fn(i64, i64) -> bool>;
 struct Truth {
     pictures: Vec<Rc<Picture>>,
     bytes: Vec<Vec<u8>>,
+    /// The first picture of a node with a defined border whose inputs may not be valid all over. Outside its valid
+    /// region, a GPU makes other pixels than the processor does, and later nodes may read those.
+    first_framed: Option<usize>,
+}
+
+/// How a scene runs its nodes.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    OneByOne,
+    OnCpu,
+    OnGpu,
+    /// Each node on either.
+    Mixed,
 }
 
 pub struct Scene<'a> {
     session: Session,
+    mode: Mode,
     /// Absent while nodes run one by one.
     graph: Option<vx_graph>,
     truth: &'a mut Truth,
@@ -214,10 +229,15 @@ impl Scene<'_> {
         }
     }
 
+    /// Whether this scene must give the truth's bits up to and including this picture.
+    fn is_comparable(&self, picture: usize) -> bool {
+        self.mode == Mode::OnCpu || self.truth.first_framed.is_none_or(|first| picture < first)
+    }
+
     fn expect_truth(&mut self, handle: vx_image, is_readable: bool) {
         let picture = self.truth.pictures[self.pictures_seen].clone();
         self.pictures_seen += 1;
-        if is_readable {
+        if is_readable && self.is_comparable(self.pictures_seen - 1) {
             self.unchecked.push((handle, picture.clone(), Box::new(|expected, actual| expected == actual)));
         }
         self.images.push(Image { handle, picture });
@@ -232,12 +252,19 @@ impl Scene<'_> {
     /// Adds a node, after its outputs.
     pub fn node(&mut self, border: Border, create: impl FnOnce(vx_graph) -> vx_node) {
         let graph = self.graph.unwrap_or_else(|| self.object(|context| vxCreateGraph(context)));
+        let target = if self.mode == Mode::Mixed && self.layout.bool() { c"cpu" } else { c"any" };
         self.object(|_| {
             let node = made(create(graph));
             set_border(node, border);
+            ok(unsafe { vxSetNodeTarget(node, VX_TARGET_STRING.raw(), target.as_ptr()) });
             node
         });
         if self.graph.is_none() {
+            if border != Border::Undefined
+                && self.images.iter().any(|image| image.valid != Some(image.bounds()))
+            {
+                self.truth.first_framed.get_or_insert(self.truth.pictures.len());
+            }
             self.run(graph, border != Border::Undefined);
         }
     }
@@ -266,6 +293,7 @@ impl Scene<'_> {
         for observe in std::mem::take(&mut self.observations) {
             match self.graph {
                 None => self.truth.bytes.push(observe()),
+                Some(_) if !self.is_comparable(self.pictures_seen) => {}
                 Some(_) => {
                     assert!(observe() == self.truth.bytes[self.bytes_seen], "a result differs\n{}", plan())
                 }
@@ -286,18 +314,17 @@ impl Drop for Case {
     }
 }
 
-fn play(
-    seed: u64,
-    script: &dyn Fn(&mut Scene),
-    tuning: Tuning,
-    is_whole: bool,
-    layout: Rng,
-    truth: &mut Truth,
-) {
+fn play(seed: u64, script: &dyn Fn(&mut Scene), tuning: Tuning, mode: Mode, layout: Rng, truth: &mut Truth) {
     let session = Session::new();
     inspect::tune(session.context, tuning).unwrap();
+    inspect::aim(
+        session.context,
+        if matches!(mode, Mode::OnGpu | Mode::Mixed) { Target::Gpu } else { Target::Cpu },
+    )
+    .unwrap();
     let mut scene = Scene {
-        graph: is_whole.then(|| made(vxCreateGraph(session.context))),
+        mode,
+        graph: (mode != Mode::OneByOne).then(|| made(vxCreateGraph(session.context))),
         session,
         truth,
         pictures_seen: 0,
@@ -324,16 +351,31 @@ fn play(
     assert!(scene.backings.iter().all(Backing::is_intact), "memory outside an image was written");
 }
 
+pub fn number_from(variable: &str) -> Option<u64> {
+    std::env::var(variable).ok().map(|text| text.parse().expect("a number"))
+}
+
+/// Compiling for a GPU is slow, so only the first seeds get there.
 pub fn check_graph(seed: u64, script: &dyn Fn(&mut Scene)) {
+    check_graph_with_gpu_cases(seed, 2, script);
+}
+
+pub fn check_graph_with_gpu_cases(seed: u64, gpu_cases: u64, script: &dyn Fn(&mut Scene)) {
     let (mut truth, mut rng) = (Truth::default(), Rng::with_seed(seed ^ 0x5eed));
     let mut plain = Tuning { group_size: 1, ..Tuning::default() };
     plain.machine.threads = 1;
     let mut case = Case(format!("SEED={seed}, node by node"));
-    play(seed, script, plain, false, rng.fork(), &mut truth);
+    play(seed, script, plain, Mode::OneByOne, rng.fork(), &mut truth);
     for (name, level) in Tuning::levels() {
         let mut tuning = Tuning { strip_bytes: 1 << rng.u8(6..15), ..Tuning::default() };
         (tuning.machine.level, tuning.machine.threads, tuning.machine.grain) = (level, rng.usize(1..=5), 1);
         case.0 = format!("SEED={seed}, whole, {name}, {} threads", tuning.machine.threads);
-        play(seed, script, tuning, true, rng.fork(), &mut truth);
+        play(seed, script, tuning, Mode::OnCpu, rng.fork(), &mut truth);
+    }
+    if cfg!(feature = "gpu") && seed < number_from("GPU_CASES").unwrap_or(gpu_cases) {
+        for (name, mode) in [("the GPU", Mode::OnGpu), ("both sides", Mode::Mixed)] {
+            case.0 = format!("SEED={seed}, on {name}");
+            play(seed, script, Tuning::default(), mode, rng.fork(), &mut truth);
+        }
     }
 }

@@ -14,14 +14,14 @@ mod tensor;
 
 use crate::harness::Recipe;
 
-pub const SUBJECTS: &[&[Recipe]] = &[
-    color::RECIPES,
-    control::RECIPES,
-    extraction::RECIPES,
-    features::RECIPES,
-    filter::RECIPES,
-    geometry::RECIPES,
-    pointwise::RECIPES,
-    pyramid::RECIPES,
-    statistics::RECIPES,
+pub const SUBJECTS: &[(&str, &[Recipe])] = &[
+    ("color", color::RECIPES),
+    ("control", control::RECIPES),
+    ("extraction", extraction::RECIPES),
+    ("features", features::RECIPES),
+    ("filter", filter::RECIPES),
+    ("geometry", geometry::RECIPES),
+    ("pointwise", pointwise::RECIPES),
+    ("pyramid", pyramid::RECIPES),
+    ("statistics", statistics::RECIPES),
 ];

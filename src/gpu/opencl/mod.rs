@@ -1,0 +1,235 @@
+//! The back end for any vendor's OpenCL 1.2.
+
+mod api;
+mod program;
+mod queue;
+
+use std::ptr::{NonNull, null, null_mut};
+use std::sync::Arc;
+
+use api::{Api, Owned, api, call, create, query, query_text};
+use opencl_sys::*;
+
+use super::{Allocation, Candidate, Device, Handle, Info, Program, Queue};
+use crate::types::{Result, error};
+
+const PRELUDE: &str = "#pragma OPENCL FP_CONTRACT OFF
+typedef long int64;
+typedef ulong uint64;
+#define KERNEL(x, y) __kernel __attribute__((reqd_work_group_size(x, y, 1))) void
+#define FUNCTION static inline
+#define GLOBAL __global
+#define LOCAL __local
+#define SHARED __local
+#define RESTRICT restrict
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define GROUP_X ((int)get_group_id(0))
+#define GROUP_Y ((int)get_group_id(1))
+#define LOCAL_X ((int)get_local_id(0))
+#define LOCAL_Y ((int)get_local_id(1))
+#ifdef __NV_CL_C_VERSION
+// The instruction saturates, and gives 0 for a NaN.
+FUNCTION int to_int(float a) { int b; asm(\"cvt.rzi.s32.f32 %0, %1;\" : \"=r\"(b) : \"f\"(a)); return b; }
+#else
+FUNCTION int to_int(float a) { return a != a ? 0 : a >= 2147483648.0f ? 2147483647 : (int)max(a, -2147483648.0f); }
+#endif";
+
+/// The handles that one of the `clGet…IDs` functions lists.
+fn list<T>(ask: impl Fn(u32, *mut *mut T, *mut u32) -> Result<()>) -> Result<Vec<*mut T>> {
+    let mut count = 0;
+    ask(0, null_mut(), &mut count)?;
+    let mut handles = vec![null_mut(); count as usize];
+    ask(count, handles.as_mut_ptr(), null_mut())?;
+    Ok(handles)
+}
+
+pub fn candidates() -> Result<Vec<Candidate>> {
+    let api = api()?;
+    let mut candidates = Vec::new();
+    // SAFETY: here and below, each query gets the room that it is told of.
+    for platform in list(|room, to, count| unsafe { call!(api, clGetPlatformIDs(room, to, count)) })? {
+        // SAFETY: as above.
+        let text = |name| {
+            query_text(|room, to, size| unsafe {
+                call!(api, clGetPlatformInfo(platform, name, room, to, size))
+            })
+        };
+        // SAFETY: as above.
+        let devices = list(|room, to, count| unsafe {
+            call!(api, clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, to, count))
+        });
+        // A platform whose hardware is absent fails here, and must not hide the others.
+        for id in devices.unwrap_or_default() {
+            let id = DeviceId { api, raw: id };
+            let name = format!("OpenCL, {}, {}", text(CL_PLATFORM_NAME)?, id.text(CL_DEVICE_NAME)?);
+            let is_gpu = id.number::<cl_device_type>(CL_DEVICE_TYPE)? & CL_DEVICE_TYPE_GPU != 0;
+            // A simulator claims every type.
+            let is_gpu = is_gpu && id.number::<cl_device_type>(CL_DEVICE_TYPE)? & CL_DEVICE_TYPE_CPU == 0;
+            let version = text(CL_PLATFORM_VERSION)?;
+            candidates.push(Candidate {
+                name: name.clone(),
+                is_gpu,
+                is_amd: text(CL_PLATFORM_VENDOR)?.contains("Advanced Micro Devices"),
+                open: Box::new(move || Ok(Box::new(OpenCl::open(platform, id, name, &version, is_gpu)?))),
+            });
+        }
+    }
+    Ok(candidates)
+}
+
+#[derive(Clone, Copy)]
+struct DeviceId {
+    api: &'static Api,
+    raw: cl_device_id,
+}
+
+// SAFETY: a device's handle is valid on any thread.
+unsafe impl Send for DeviceId {}
+// SAFETY: as above.
+unsafe impl Sync for DeviceId {}
+
+impl DeviceId {
+    fn text(&self, name: cl_device_info) -> Result<String> {
+        // SAFETY: the query gets the room that it is told of.
+        query_text(|room, to, size| unsafe {
+            call!(self.api, clGetDeviceInfo(self.raw, name, room, to, size))
+        })
+    }
+
+    fn number<T: bytemuck::Pod>(&self, name: cl_device_info) -> Result<T> {
+        // SAFETY: as above.
+        Ok(query(|room, to, size| unsafe {
+            call!(self.api, clGetDeviceInfo(self.raw, name, room, to, size))
+        })?[0])
+    }
+}
+
+struct OpenCl {
+    api: &'static Api,
+    id: DeviceId,
+    context: Owned,
+    /// Maps and unmaps pinned memory.
+    service: Arc<Owned>,
+    options: String,
+    info: Info,
+}
+
+impl OpenCl {
+    fn open(
+        platform: cl_platform_id,
+        id: DeviceId,
+        name: String,
+        version: &str,
+        is_gpu: bool,
+    ) -> Result<Self> {
+        let (api, properties) = (id.api, [CL_CONTEXT_PLATFORM, platform as cl_context_properties, 0]);
+        // SAFETY: the list of properties ends with zero, and each object gets its own release function.
+        let (context, service) = unsafe {
+            let context = create!(api, clCreateContext(properties.as_ptr(), 1, &id.raw, None, null_mut()))?;
+            let context = Owned::new(context, api.clReleaseContext);
+            let service = create!(api, clCreateCommandQueue(context.raw, id.raw, 0))?;
+            (context, Arc::new(Owned::new(service, api.clReleaseCommandQueue)))
+        };
+        let floats = id.number::<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG)?;
+        let exact = if floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0 {
+            " -cl-fp32-correctly-rounded-divide-sqrt"
+        } else {
+            ""
+        };
+        let options = format!("-cl-std=CL1.2 -w{exact}");
+        let identity = format!("{name}\n{version}\n{}\n{options}", id.text(CL_DRIVER_VERSION)?);
+        let units = id.number::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)?.max(1);
+        Ok(Self {
+            api,
+            id,
+            context,
+            service,
+            options,
+            info: Info { name, identity, units, is_gpu, prelude: PRELUDE },
+        })
+    }
+
+    fn buffer(&self, flags: cl_mem_flags, bytes: usize) -> Result<Owned> {
+        // SAFETY: no host memory is passed, and the buffer gets its own release function.
+        let buffer = unsafe {
+            create!(self.api, clCreateBuffer(self.context.raw, CL_MEM_READ_WRITE | flags, bytes, null_mut()))
+                .map(|buffer| Owned::new(buffer, self.api.clReleaseMemObject))
+        };
+        buffer.map_err(|error| error.within(format_args!("{bytes} bytes of device memory")))
+    }
+}
+
+impl Allocation for Owned {
+    fn handle(&self) -> Handle {
+        Handle(self.raw.expose_provenance())
+    }
+}
+
+/// A buffer in host memory that stays mapped, which is how OpenCL offers pinned memory.
+struct Mapped {
+    api: &'static Api,
+    queue: Arc<Owned>,
+    buffer: Owned,
+    address: usize,
+}
+
+impl Drop for Mapped {
+    fn drop(&mut self) {
+        let (queue, address) = (self.queue.raw, std::ptr::with_exposed_provenance_mut(self.address));
+        // SAFETY: the buffer is mapped at this address, and nobody uses it any more.
+        unsafe {
+            (self.api.clEnqueueUnmapMemObject)(queue, self.buffer.raw, address, 0, null(), null_mut());
+            (self.api.clFinish)(queue);
+        }
+    }
+}
+
+impl Device for OpenCl {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn Allocation>> {
+        Ok(Box::new(self.buffer(0, bytes)?))
+    }
+
+    fn pinned(&self, bytes: usize) -> Result<(NonNull<u8>, Box<dyn Send + Sync>)> {
+        let (api, queue, buffer) =
+            (self.api, self.service.clone(), self.buffer(CL_MEM_ALLOC_HOST_PTR, bytes)?);
+        let access = CL_MAP_READ | CL_MAP_WRITE;
+        // SAFETY: the range is the buffer's.
+        let start = unsafe {
+            create!(
+                api,
+                clEnqueueMapBuffer(
+                    queue.raw,
+                    buffer.raw,
+                    CL_BLOCKING,
+                    access,
+                    0,
+                    bytes,
+                    0,
+                    null(),
+                    null_mut()
+                )
+            )
+        }?;
+        let start = NonNull::new(start.cast())
+            .ok_or_else(|| error!(VX_ERROR_NO_MEMORY, "clEnqueueMapBuffer gave NULL"))?;
+        Ok((start, Box::new(Mapped { api, queue, buffer, address: start.as_ptr().expose_provenance() })))
+    }
+
+    fn build(&self, source: &str) -> Result<(Arc<dyn Program>, Vec<u8>)> {
+        let kernel = self.kernel_from_source(source)?;
+        let binary = kernel.binary(self.api).unwrap_or_default();
+        Ok((Arc::new(kernel), binary))
+    }
+
+    fn load(&self, binary: &[u8]) -> Result<Arc<dyn Program>> {
+        Ok(Arc::new(self.kernel_from_binary(binary)?))
+    }
+
+    fn queue(&self, is_timed: bool) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(queue::CommandQueue::new(self, is_timed)?))
+    }
+}

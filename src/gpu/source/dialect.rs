@@ -1,0 +1,28 @@
+//! The definitions that shaders can use, beyond the C that all three languages share.
+//!
+//! Each back end's prelude supplies these:
+//!
+//! - the types `uchar`, `ushort`, `uint`, `uint2`, `uint4`, and the 64-bit `int64` and `uint64`;
+//! - `FUNCTION` before a function, `GLOBAL` and `LOCAL` in pointers to device and to block memory, `SHARED` before a
+//!   variable of the block, `RESTRICT`, and `BARRIER()`;
+//! - `GROUP_X`, `GROUP_Y`, `LOCAL_X` and `LOCAL_Y`;
+//! - `min`, `max` and `clamp` for arguments of one type, `mul_hi` for `uint`s, `popcount` and `clz`;
+//! - `fabs`, `floor`, `ceil`, `trunc`, `rint`, `fma`, and a correctly rounded `sqrt` and `/`, for floats;
+//! - `as_int` and `as_float`, which keep the bits, and `to_int`, which is Rust's `as i32`;
+//! - `atomic_add`, `atomic_min`, `atomic_max`, `atomic_or`, `atomic_xchg` and `atomic_cmpxchg`, on 32 bits.
+
+/// What is the same on every device.
+pub const SHARED: &str = "
+FUNCTION int iabs(int a) { return max(a, -a); }
+FUNCTION int min3(int a, int b, int c) { return min(min(a, b), c); }
+FUNCTION int max3(int a, int b, int c) { return max(max(a, b), c); }
+FUNCTION int median3(int a, int b, int c) { return max(min(a, b), min(max(a, b), c)); }
+FUNCTION int saturate_u8(int a) { return clamp(a, 0, 255); }
+FUNCTION int saturate_s16(int a) { return clamp(a, -32768, 32767); }
+FUNCTION int byte_of(int pixel, int index) { return pixel >> 8 * index & 255; }
+";
+
+/// On a processor, unrolling costs more time in the compiler than it saves.
+pub fn unroll(is_gpu: bool) -> &'static str {
+    if is_gpu { "#define UNROLL _Pragma(\"unroll\")" } else { "#define UNROLL" }
+}

@@ -1,0 +1,58 @@
+//! Turns the operations that belong on the GPU into shaders.
+
+use super::Survey;
+use crate::gpu::{Gpu, MAX_BYTES};
+use crate::graph::Target;
+use crate::object::Reference;
+use crate::stage::{Body, Layout, Op, Program, Value};
+use crate::types::Result;
+use crate::types::c::{CEnum, VX_SUCCESS};
+use crate::types::diagnostics::{Verbosity, report};
+
+pub fn place(program: &mut Program, survey: &Survey) -> Result<()> {
+    let Survey { shape, cast, .. } = survey;
+    if shape.calls.iter().all(|call| call.target == Target::Cpu) {
+        return Ok(());
+    }
+    let mut targets = vec![Target::Cpu; cast.nodes.len().max(1)];
+    shape.calls.iter().for_each(|call| targets[call.node] = call.target);
+
+    for op in std::mem::take(&mut program.ops) {
+        let (node, target) = (op.origin, targets[op.origin]);
+        let is_wanted = match target {
+            _ if matches!(op.body, Body::Foreign(_)) => false,
+            Target::Cpu | Target::Any => false,
+            Target::Gpu => Gpu::get()
+                .map(|_| true)
+                .map_err(|error| cast.blame(node, error.within("its target is the GPU")))?,
+            Target::GpuIfAny => Gpu::get().is_ok(),
+            Target::GpuUnopened => true,
+        };
+        let lowered = match is_wanted {
+            true if fits(&op, program, survey) => op.lower(program).map_err(|op| (op, "has no GPU body")),
+            true => Err((op, "has data of 2 GiB or more")),
+            false => Ok(vec![op]),
+        };
+        match lowered {
+            Ok(ops) => program.ops.extend(ops),
+            Err((op, reason)) => {
+                let message = format!("{} of node {node} {reason}, so it runs on the processor", op.name());
+                match cast.nodes.get(node).map(|node| node.header()).filter(|_| target == Target::Gpu) {
+                    Some(header) => header.context().log(header.handle, VX_SUCCESS.raw(), &message),
+                    None => report(Verbosity::Info, message),
+                }
+                program.ops.push(op);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn fits(op: &Op, program: &Program, survey: &Survey) -> bool {
+    let size = |value: Value| match survey.cast.bindings.get(value.operand()) {
+        Some(binding) => Layout::of(&binding.current().root().desc(), 0).allocation(),
+        None => Layout::of(&program.desc(value), 0).allocation(),
+    };
+    let values = op.ports.reads.iter().map(|read| read.value).chain(op.ports.writes.iter().copied());
+    values.map(size).all(|size| size <= MAX_BYTES)
+}

@@ -1,0 +1,171 @@
+//! What a plan with launches needs on the GPU, and the steps that run there.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use smallvec::SmallVec;
+
+use super::*;
+use crate::gpu::{self, Allocation, Arguments, Detours, Direction, Gpu, Place, Stream};
+use crate::graph::compile::Cast;
+use crate::object::Access;
+use crate::stage::View;
+use crate::types::{Error, Result};
+
+pub struct OnDevice {
+    gpu: &'static Gpu,
+    stream: Arc<Stream>,
+    /// By step; absent for those on the host.
+    programs: Vec<Option<Arc<dyn gpu::Program>>>,
+    /// The homes of private values, which `places` point into.
+    _buffers: Vec<Box<dyn Allocation>>,
+    /// By value.
+    places: Vec<Place>,
+    /// The objects' values that this run has already brought to the GPU, or made there.
+    present: Vec<bool>,
+    detours: Detours,
+    arguments: Arguments,
+    /// Each step of this run that was a launch, with the number of kernels that it started.
+    launches: Vec<(usize, u64)>,
+    durations: Vec<u64>,
+}
+
+impl OnDevice {
+    /// Compiles the kernels and allocates the memory, that of the objects included. Absent without launches.
+    pub fn new(plan: &Plan, cast: &Cast, views: &[View]) -> Result<Option<Self>> {
+        if plan.launches().next().is_none() {
+            return Ok(None);
+        }
+        let gpu = Gpu::get()?;
+        let prepare = |step: &Step| {
+            let Work::Launch(launch, usages) = &step.work else { return Ok(None) };
+            let reserve = |(value, _): &(Value, _)| {
+                cast.bindings[value.operand()].current().reserve_on(gpu, value.part())
+            };
+            let program = usages.iter().try_for_each(reserve).and_then(|()| gpu.program(launch.source()));
+            program.map(Some).map_err(|error| cast.blame(step.shares[0].0, error))
+        };
+        let programs = plan.steps.iter().map(prepare).collect::<Result<_>>()?;
+        let buffers =
+            plan.memory.device.buffers.iter().map(|&size| gpu.allocate(size)).collect::<Result<Vec<_>>>()?;
+        let place = |(home, view): (&Option<usize>, &View)| {
+            home.map_or(Place::default(), |buffer| Place::whole(buffers[buffer].handle(), &view.layout))
+        };
+        Ok(Some(Self {
+            gpu,
+            stream: gpu.stream(plan.shape.is_profiled)?,
+            programs,
+            places: plan.memory.device.homes.iter().zip(views).map(place).collect(),
+            _buffers: buffers,
+            present: vec![false; views.len()],
+            detours: Detours::default(),
+            arguments: Arguments::default(),
+            launches: Vec::new(),
+            durations: Vec::new(),
+        }))
+    }
+
+    /// Takes a private value to the other side.
+    pub fn cross(&self, value: Value, direction: Direction, view: &View) -> Result<()> {
+        // SAFETY: the value has a home on both sides, and the wait ends the transfer.
+        let started = unsafe {
+            self.stream.transfer(direction, &view.desc, &view.layout, view.memory, self.places[value.index()])
+        };
+        started.and(self.stream.finish())
+    }
+
+    /// Code of the application may have changed any object.
+    pub fn forget_objects(&mut self) {
+        self.present.fill(false);
+    }
+
+    /// A failure comes with the index of the operation that caused it, if one did.
+    ///
+    /// # Safety
+    /// What the launch reads on the host meets the terms of [`Inputs::new`](crate::stage::Inputs::new), and the
+    /// cast lives until [`OnDevice::finish`].
+    pub unsafe fn launch(
+        &mut self,
+        step: usize,
+        launch: &Launch,
+        usages: &[(Value, Usage)],
+        cast: &Cast,
+        views: &mut [View],
+    ) -> Result<(), (usize, Error)> {
+        let Self { gpu, stream, places, present, detours, .. } = self;
+        let (data, unblamed) = (|value: Value| cast.bindings[value.operand()].current(), |error| (0, error));
+        let mut volatile = SmallVec::<[bool; 8]>::new();
+        for &(value, Usage { is_read, is_written, .. }) in usages {
+            let was_present = std::mem::replace(&mut present[value.index()], true);
+            if is_written || !was_present {
+                let access = match (is_read, is_written) {
+                    (true, true) => Access::Change,
+                    (true, false) => Access::Read,
+                    (false, _) => Access::Replace,
+                };
+                let (place, is_volatile) =
+                    data(value).enter_gpu((gpu, stream), value.part(), access).map_err(unblamed)?;
+                places[value.index()] = place;
+                volatile.extend(is_written.then_some(is_volatile));
+            }
+        }
+
+        let (before, output) = (
+            stream.launches(),
+            usages.last().map(|&(value, _)| (places[value.index()], views[value.index()].layout)),
+        );
+        let divert = |&(value, mut usage): &(Value, Usage)| {
+            let (view, place) = (&views[value.index()], &mut places[value.index()]);
+            usage.is_overwritten &= !(usage.is_in_place && output == Some((*place, view.layout)));
+            // SAFETY: the object holds its layout there, and the cast keeps it alive.
+            unsafe { detours.divert((gpu, stream), (value, view, place), usage) }
+        };
+        let program = self.programs[step].as_ref().expect("a launch has its program");
+        let result = usages.iter().try_for_each(divert).map_err(unblamed).and_then(|()| {
+            // SAFETY: the caller's promise. Private values have their homes, and the detours made the rest regular.
+            unsafe { launch.run((gpu.info(), stream, program), views, places, &mut self.arguments) }
+        });
+        // SAFETY: nothing has moved since the detours began.
+        let ended = unsafe { detours.end(stream, views, places, result.is_ok()) };
+        self.launches.push((step, stream.launches() - before));
+        result.and(ended.map_err(unblamed))?;
+
+        let outputs = usages.iter().filter(|(_, usage)| usage.is_written);
+        let leave = |(&(value, _), was_volatile): (&(Value, _), _)| {
+            data(value).leave_gpu((gpu, stream), value.part(), was_volatile)
+        };
+        outputs.zip(volatile).try_for_each(leave).map_err(unblamed)
+    }
+
+    /// Ends a run. If they are wanted, it corrects the `durations` of the launches, which so far are only those of
+    /// starting them: by the device's own clock if the plan is profiled, and otherwise by sharing out the wait.
+    pub fn finish(&mut self, durations: Option<&mut [u64]>) -> Result<()> {
+        let (start, result) = (now(), self.stream.finish());
+        self.stream.take_durations(&mut self.durations);
+        if let Some(durations) = durations {
+            let (share, mut measured) =
+                ((now() - start) / self.launches.len().max(1) as u64, self.durations.iter());
+            for &(step, kernels) in &self.launches {
+                let profiled = measured.by_ref().take(kernels as usize).sum();
+                durations[step] = if self.stream.is_timed { profiled } else { durations[step] + share };
+            }
+        }
+        self.launches.clear();
+        self.forget_objects();
+        result
+    }
+
+    /// The nanoseconds that fetching this plan's results has cost the host since the last call.
+    pub fn take_fetch_time(&self) -> u64 {
+        self.stream.fetch_time.swap(0, Relaxed)
+    }
+}
+
+impl Drop for OnDevice {
+    fn drop(&mut self) {
+        // A run that panicked may have left commands behind.
+        if self.stream.finish().is_ok() {
+            self.gpu.give_back(self.stream.clone());
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! Keeps the host's and the GPU's copies of an object coherent, moving data only when the other side needs it.
+//!
+//! The state belongs to the root, so views share it. Memory that can change without notice (the caller's, or any
+//! that the host is using just now) is *volatile*: the host's copy is then always the current one, and every run
+//! moves just the window that it uses.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicUsize, fence};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+
+use super::Data;
+use super::storage::Site;
+use crate::gpu::{Allocation, Direction, Gpu, MAX_BYTES, Place, Stream, Ticket};
+use crate::stage::{Layout, Memory};
+use crate::types::{MAX_PLANES, Result, ensure};
+
+/// Smaller transfers gain nothing from pinned memory.
+const LEAST_PINNED: usize = 64 << 10;
+
+#[derive(Default)]
+pub(super) struct Residence {
+    /// How many accesses of the host are in progress.
+    visitors: AtomicUsize,
+    /// Absent until a GPU first uses the object.
+    mirrors: OnceLock<Box<Mutex<[Option<Mirror>; MAX_PLANES]>>>,
+}
+
+/// The GPU's copy of one part of a root.
+struct Mirror {
+    gpu: &'static Gpu,
+    allocation: Box<dyn Allocation>,
+    layout: Layout,
+    host_is_current: bool,
+    device_is_current: bool,
+    /// The last commands that touch either copy.
+    pending: Option<Ticket>,
+    transfers: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Access {
+    Read,
+    /// Writes some of the part.
+    Change,
+    /// Writes all of it.
+    Replace,
+}
+
+/// The host's use of a part. Its memory is current, and stays in place for as long as this lives.
+pub struct Visit<'a> {
+    pub memory: Memory,
+    root: &'a Data,
+}
+
+impl Drop for Visit<'_> {
+    fn drop(&mut self) {
+        self.root.residence.visitors.fetch_sub(1, SeqCst);
+    }
+}
+
+impl Mirror {
+    fn place(&self) -> Place {
+        Place::whole(self.allocation.handle(), &self.layout)
+    }
+
+    /// Starts to copy all of the root's part. `own_visits` are those of the caller, which holds no address yet.
+    fn transfer(
+        &mut self,
+        site: &Site,
+        direction: Direction,
+        stream: &Arc<Stream>,
+        own_visits: usize,
+    ) -> Result<()> {
+        // Pinning costs more than a transfer, so it waits for the second.
+        let (root, size) = (site.root, self.layout.allocation());
+        self.transfers = self.transfers.saturating_add(1);
+        if self.transfers > 1 && size >= LEAST_PINNED && !root.is_volatile(own_visits) {
+            root.storage.pin(site.part, || {
+                self.pending.iter().try_for_each(Ticket::wait).and_then(|()| self.gpu.pinned(size))
+            });
+        }
+        let (desc, host) = (root.desc(), root.storage.memory(&root.desc(), site.part)?);
+        // Nothing shares a byte with the end of a row that the library allocated.
+        let mut layout = self.layout;
+        layout.last_byte |= if root.storage.is_borrowed() { 0 } else { u8::MAX };
+        self.pending = Some(stream.ticket());
+        // SAFETY: both copies hold the layout. Whoever uses either next waits for the ticket, or is on the stream.
+        unsafe { stream.transfer(direction, &desc, &layout, host, self.place()) }?;
+        self.pending = Some(stream.ticket());
+        Ok(())
+    }
+}
+
+impl Data {
+    /// Gives the host a part to use. Memory of the library's is allocated by the first call.
+    pub fn visit(&self, part: usize, access: Access) -> Result<Visit<'_>> {
+        let site = self.site(part)?;
+        let root = site.root;
+        root.residence.visitors.fetch_add(1, SeqCst);
+        let mut visit = Visit { memory: Memory::NULL, root };
+        if let Some(mirrors) = root.residence.mirrors.get()
+            && let Some(mirror) = &mut mirrors.lock()[site.part]
+        {
+            let is_replaced = access == Access::Replace && std::ptr::eq(root, self);
+            let is_outgrown = mirror.layout != Layout::of(&root.desc(), site.part);
+            if let Some(Ticket { stream, .. }) =
+                mirror.pending.clone().filter(|_| !mirror.host_is_current && !is_replaced && !is_outgrown)
+            {
+                let start = Instant::now();
+                mirror.transfer(&site, Direction::Download, &stream, 1).and(stream.finish())?;
+                stream.fetch_time.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+            }
+            mirror.pending.iter().try_for_each(Ticket::wait)?;
+            mirror.host_is_current = true;
+            mirror.device_is_current &= access == Access::Read;
+        }
+        visit.memory = site.memory()?;
+        Ok(visit)
+    }
+
+    fn is_volatile(&self, own_visits: usize) -> bool {
+        fence(SeqCst);
+        self.residence.visitors.load(SeqCst) > own_visits
+            || self.maps.are_open()
+            || self.storage.is_borrowed()
+    }
+
+    fn mirror<'a>(site: &Site<'a>, gpu: &'static Gpu) -> Result<MappedMutexGuard<'a, Mirror>> {
+        let (mut mirrors, desc) =
+            (site.root.residence.mirrors.get_or_init(Box::default).lock(), site.root.desc());
+        let layout = Layout::of(&desc, site.part);
+        // Only a virtual object, at a new verification, changes its layout.
+        mirrors[site.part].take_if(|mirror| mirror.layout != layout);
+        if mirrors[site.part].is_none() {
+            ensure!(layout.allocation() <= MAX_BYTES, VX_ERROR_NO_MEMORY, "{desc} is too large for a GPU");
+            let allocation = gpu.allocate(layout.allocation())?;
+            let (host_is_current, device_is_current) = (true, false);
+            mirrors[site.part] = Some(Mirror {
+                gpu,
+                allocation,
+                layout,
+                host_is_current,
+                device_is_current,
+                pending: None,
+                transfers: 0,
+            });
+        }
+        Ok(MutexGuard::map(mirrors, |mirrors| mirrors[site.part].as_mut().expect("it was just made")))
+    }
+
+    /// Allocates the GPU's copy of a part.
+    pub fn reserve_on(&self, gpu: &'static Gpu, part: usize) -> Result<()> {
+        Self::mirror(&self.site(part)?, gpu).map(drop)
+    }
+
+    /// Starts to copy only the window of a volatile part.
+    fn transfer_window(
+        &self,
+        part: usize,
+        site: &Site,
+        mirror: &mut Mirror,
+        direction: Direction,
+        stream: &Arc<Stream>,
+    ) -> Result<()> {
+        let desc = self.desc();
+        if desc.plane(part).is_none() {
+            return mirror.transfer(site, direction, stream, 0);
+        }
+        mirror.pending = Some(stream.ticket());
+        // SAFETY: the window lies in both copies. Whoever uses either next waits for the ticket, or is on the stream.
+        unsafe {
+            stream.transfer(
+                direction,
+                &desc,
+                &Layout::of(&desc, part),
+                site.memory()?,
+                mirror.place().at(&site.start),
+            )
+        }?;
+        mirror.pending = Some(stream.ticket());
+        Ok(())
+    }
+
+    /// Makes a part ready for the next commands on `stream`. If they write it, [`Data::leave_gpu`] must follow,
+    /// with the flag that this returns.
+    pub fn enter_gpu(
+        &self,
+        (gpu, stream): (&'static Gpu, &Arc<Stream>),
+        part: usize,
+        access: Access,
+    ) -> Result<(Place, bool)> {
+        let site = self.site(part)?;
+        let mut mirror = Self::mirror(&site, gpu)?;
+        mirror
+            .pending
+            .iter()
+            .filter(|ticket| !Arc::ptr_eq(&ticket.stream, stream))
+            .try_for_each(Ticket::wait)?;
+        let is_volatile = site.root.is_volatile(0) && mirror.host_is_current;
+        let is_window = is_volatile && self.desc().plane(part).is_some();
+        let is_needed = access != Access::Replace || !is_window && !std::ptr::eq(site.root, self);
+        if site.root.storage.is_borrowed() {
+            // The caller may have taken its memory back.
+            site.memory()?;
+        }
+        if is_needed && !mirror.device_is_current {
+            match is_volatile {
+                true => self.transfer_window(part, &site, &mut mirror, Direction::Upload, stream)?,
+                false => mirror.transfer(&site, Direction::Upload, stream, 0)?,
+            }
+            mirror.device_is_current = !is_volatile;
+        }
+        mirror.pending = Some(stream.ticket());
+        Ok((mirror.place().at(&site.start), is_volatile))
+    }
+
+    /// Records that the last commands on `stream` write a part.
+    pub fn leave_gpu(
+        &self,
+        (gpu, stream): (&'static Gpu, &Arc<Stream>),
+        part: usize,
+        was_volatile: bool,
+    ) -> Result<()> {
+        let site = self.site(part)?;
+        let mut mirror = Self::mirror(&site, gpu)?;
+        mirror.pending = Some(stream.ticket());
+        // The host may have changed another window of the root in the meantime.
+        let is_overtaken = !std::ptr::eq(site.root, self) && !mirror.device_is_current;
+        if mirror.host_is_current && (was_volatile || is_overtaken || site.root.is_volatile(0)) {
+            mirror.device_is_current = false;
+            return self.transfer_window(part, &site, &mut mirror, Direction::Download, stream);
+        }
+        (mirror.host_is_current, mirror.device_is_current) = (false, true);
+        Ok(())
+    }
+}

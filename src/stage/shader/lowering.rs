@@ -1,0 +1,189 @@
+//! A stage as it turns itself into shaders.
+
+use std::sync::Arc;
+
+use super::*;
+use crate::stage::*;
+
+pub struct Lowering<'a> {
+    program: &'a mut Program,
+    stage: Arc<Op>,
+    /// A shader, or a task with its ports.
+    pieces: Vec<(Body, Ports)>,
+}
+
+/// What a stage knows.
+impl Lowering<'_> {
+    pub fn read(&self, index: usize) -> Read {
+        self.stage.ports.reads[index]
+    }
+
+    pub fn write(&self, index: usize) -> Value {
+        self.stage.ports.writes[index]
+    }
+
+    pub fn desc(&self, value: Value) -> Desc {
+        self.program.desc(value)
+    }
+
+    /// An input that is a plane.
+    pub fn input(&self, index: usize) -> Image {
+        self.image(self.read(index).value)
+    }
+
+    /// An output that is a plane.
+    pub fn output(&self, index: usize) -> Image {
+        self.image(self.write(index))
+    }
+
+    fn image(&self, value: Value) -> Image {
+        Image { value, desc: self.program.plane(value).expect("the value is a plane") }
+    }
+
+    /// Data that passes between the stage's shaders. A plane between fused shaders is only ever in registers.
+    pub fn temporary<D: Describes>(&mut self, desc: D) -> Operand<D> {
+        self.program.temporary(desc)
+    }
+}
+
+/// What it adds, each piece after those that it reads from.
+impl Lowering<'_> {
+    fn add(&mut self, code: String, threads: Threads) -> &mut Shader {
+        let shader = Shader {
+            stage: self.stage.clone(),
+            code,
+            functions: Vec::new(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            constants: Vec::new(),
+            uniforms: None,
+            threads,
+        };
+        self.pieces.push((Body::Shader(Box::new(shader)), Ports::default()));
+        match self.pieces.last_mut() {
+            Some((Body::Shader(shader), _)) => shader,
+            _ => unreachable!("it was just added"),
+        }
+    }
+
+    /// Code for each pixel `x`, `y` of the planes that it writes, or else of its first input.
+    ///
+    /// If it writes planes, it may run several times for a pixel, and `is_own` is true for one of them. It may also
+    /// run just outside the plane; `x` and `y` are then clamped, and the result is dropped. `odd_x` is `x & 1`, but
+    /// is known to the compiler.
+    pub fn pixels(&mut self, code: impl Into<String>) -> &mut Shader {
+        self.add(code.into(), Threads::Pixels(PixelParts::default()))
+    }
+
+    /// [`Lowering::pixels`] over the stage's own inputs and outputs, under these names. An empty name skips one.
+    pub fn map(
+        &mut self,
+        inputs: &[&'static str],
+        outputs: &[&'static str],
+        code: impl Into<String>,
+    ) -> &mut Shader {
+        let ports = self.stage.ports.clone();
+        let shader = self.pixels(code);
+        for (&name, read) in inputs.iter().zip(ports.reads).filter(|(name, _)| !name.is_empty()) {
+            shader.read(name, read);
+        }
+        for (&name, value) in outputs.iter().zip(ports.writes).filter(|(name, _)| !name.is_empty()) {
+            shader.write(name, value);
+        }
+        shader
+    }
+
+    /// A kernel for each thread `x`, `y` of the blocks that cover `count`, so also for some beyond it. A block has
+    /// at most 256 threads. Planes are read whole.
+    pub fn grid(&mut self, count: [u32; 2], block: [u32; 2], code: impl Into<String>) -> &mut Shader {
+        self.add(code.into(), Threads::Grid { count, block })
+    }
+
+    /// A kernel for each `index` below `count`.
+    pub fn each(&mut self, count: usize, code: &str) -> &mut Shader {
+        let code = format!("const int index = x;\nif (index < _count) {{\n{code}\n}}");
+        self.grid([count as u32, 1], [256, 1], code).constant("_count", count as i32)
+    }
+
+    /// Sets all the bytes of a value that is not a plane to zero, for later shaders to [update](Shader::update).
+    pub fn clear(&mut self, value: Value) {
+        let (words, code) = match self.desc(value) {
+            Desc::Array(_) => (1, "cleared_count = 0;"),
+            desc => (Layout::of(&desc, 0).allocation().div_ceil(4), "((GLOBAL uint *)cleared)[index] = 0;"),
+        };
+        self.each(words, code).write("cleared", value);
+    }
+
+    /// A last piece of the work that stays on the processor.
+    pub fn task(&mut self, task: impl Task, reads: &[Value], writes: &[Value]) {
+        let ports = Ports { reads: reads.iter().copied().map(Read::whole).collect(), writes: writes.into() };
+        self.pieces.push((Body::Task(Box::new(task)), ports));
+    }
+
+    fn copy(&mut self) {
+        let (from, to) = (self.read(0), self.write(0));
+        let (first, bytes) = match self.desc(to) {
+            Desc::Image(plane) if plane.format.bits() <= 32 => {
+                self.map(&["from"], &["to"], "to = from;");
+                return;
+            }
+            Desc::Image(_) => return,
+            desc @ Desc::Array(_) => (-(ARRAY_HEADER as i32) / 4, Layout::of(&desc, 0).allocation()),
+            desc => (0, Layout::of(&desc, 0).allocation()),
+        };
+        // Bytes, since a view of a tensor may end in the middle of a word.
+        let code = "for (int byte = 16 * index; byte < min(16 * index + 16, bytes); byte++)
+            ((GLOBAL uchar *)(to + first))[byte] = ((GLOBAL const uchar *)(from + first))[byte];";
+        let shader = self.each(bytes.div_ceil(16), code).read("from", from).write("to", to);
+        shader.constant("first", first).constant("bytes", bytes as i32);
+    }
+}
+
+impl Op {
+    /// The operations that do this one's work on a GPU. If it has none, it comes back as it was.
+    pub fn lower(self, program: &mut Program) -> Result<Vec<Op>, Op> {
+        let stage = Arc::new(self);
+        let mut gpu = Lowering { program, stage: stage.clone(), pieces: Vec::new() };
+        match &stage.body {
+            Body::Rows(rows) => rows.gpu(&mut gpu),
+            Body::Task(task) => task.gpu(&mut gpu),
+            Body::Copy => gpu.copy(),
+            Body::Shader(_) | Body::Foreign(_) => {}
+        }
+        let Lowering { program, pieces, stage: shared } = gpu;
+        drop(shared);
+        if pieces.is_empty() {
+            return Err(Arc::into_inner(stage).expect("only shaders share their stage"));
+        }
+
+        let is_bound = |value: Value| {
+            pieces.iter().any(|(body, ports)| match body {
+                Body::Shader(shader) => shader.inputs.iter().any(|input| input.read.value == value),
+                _ => ports.reads.iter().any(|read| read.value == value),
+            })
+        };
+        let on_host = |read: &&Read| program.plane(read.value).is_none() && !is_bound(read.value);
+        let on_host: Vec<Read> = stage.ports.reads.iter().filter(on_host).copied().collect();
+        let finish = |(mut body, mut ports): (Body, Ports)| {
+            if let Body::Shader(shader) = &mut body {
+                let is_fusable = shader.is_fusable();
+                for output in shader.outputs.iter().filter(|output| output.is_update) {
+                    shader.inputs.push(Input { name: "", read: Read::whole(output.value), steps: None });
+                }
+                for Input { read, steps, .. } in &mut shader.inputs {
+                    if steps.is_none() && !(is_fusable && matches!(read.footprint, Footprint::Window(_))) {
+                        read.footprint = Footprint::Whole;
+                    }
+                }
+                // Only a window can be fed from registers.
+                let port = |input: &Input| {
+                    if input.steps.is_some() { Read::whole(input.read.value) } else { input.read }
+                };
+                ports.reads = shader.inputs.iter().map(port).chain(on_host.iter().copied()).collect();
+                ports.writes = shader.outputs.iter().map(|output| output.value).collect();
+            }
+            Op { origin: stage.origin, ports, body }
+        };
+        Ok(pieces.into_iter().map(finish).collect())
+    }
+}
