@@ -187,8 +187,7 @@ def hough_lines(scene: Scene, format: str) -> Data:
     return out
 
 
-def match_template(image: Image, metric: str) -> Image:
-    side = 16
+def match_template(image: Image, metric: str, side: int) -> Image:
     template = image_of(image.scene, "U8", grey_frame(image.scene)[100 : 100 + side, 100 : 100 + side])
     out = image.like("S16", size=(image.size[0] - side + 1, image.size[1] - side + 1))
     method, scale = (cv2.TM_SQDIFF, 1 / side**2) if metric == "L2" else (cv2.TM_CCORR_NORMED, 2**15)
@@ -220,11 +219,11 @@ CASES = [
     *(Case(f"HoughLinesP {format}", partial(hough_lines, format=format), 2, 0.3) for format in ("U8", "U1")),
     *(
         unary(
-            f"MatchTemplate 16x16 {metric}",
-            partial(match_template, metric=metric),
+            f"MatchTemplate {side}x{side} {metric}",
+            partial(match_template, metric=metric, side=side),
             tolerance=4,
             outliers=0.001,
         )
-        for metric in ("L2", "CCORR_NORM")
+        for side, metric in ((16, "L2"), (16, "CCORR_NORM"), (32, "CCORR_NORM"), (64, "CCORR_NORM"))
     ),
 ]

@@ -64,11 +64,14 @@ impl Bitmap {
     #[inline]
     pub fn fill(&mut self, columns: Range<u32>, y: u32) {
         let (first, last) = (self.index(columns.start, y), self.index(columns.end - 1, y));
-        let mut bits = u64::MAX << (columns.start % 64);
-        for word in &mut self.words[first..last] {
-            *word |= std::mem::replace(&mut bits, u64::MAX);
+        let (head, tail) = (u64::MAX << (columns.start % 64), u64::MAX >> (columns.end.wrapping_neg() % 64));
+        // Whether a short run crosses into a second word is too random to branch on.
+        let crosses = u64::from(first < last).wrapping_neg();
+        self.words[first] |= head & (tail | crosses);
+        self.words[last] |= tail & (head | crosses);
+        if last - first > 1 {
+            self.words[first + 1..last].fill(u64::MAX);
         }
-        self.words[last] |= bits & u64::MAX >> (columns.end.wrapping_neg() % 64);
     }
 }
 

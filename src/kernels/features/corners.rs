@@ -7,9 +7,10 @@ use fearless_simd::SimdIntElement;
 
 use super::bitmap::ones;
 use super::non_max::is_peak;
+use super::sparse::{any_above, for_blocks_where, windows, word_of};
 use crate::kernels::prelude::*;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Corner {
     pub x: u32,
     pub y: u32,
@@ -60,38 +61,41 @@ impl Corners {
 
     #[inline(always)]
     pub fn scan<S: Simd, T: SimdIntElement + Pod + Into<u32>>(&mut self, simd: S, tile: &Tile) {
-        let (source, valid, lanes) = (tile.source::<T>(0), tile.inputs.valid(0), T::Native::<S>::LEN);
+        let (source, valid) = (tile.source::<T>(0), tile.inputs.valid(0));
         let (width, zero) = (valid.width() as usize, T::Native::<S>::splat(simd, T::zeroed()));
         for y in tile.rows().start.max(valid.start_y as i32)..tile.rows().end.min(valid.end_y as i32) {
             let rows: [_; 3] =
                 unrolled(|i| &source.row(y - 1 + i as i32)[valid.start_x as usize..][..width + 66]);
             let (first, is_wanted) =
                 (self.found.len(), self.found.len() < self.wanted || y < self.lowest_row);
-            for x in (0..width).step_by(64) {
-                let rows: [_; 3] = unrolled(|i| &rows[i][x..][..66]);
-                let mut hits = 0;
-                for part in 0..64 / lanes {
-                    let scores: T::Native<S> = load(simd, rows[1], part * lanes + 1);
-                    hits |= scores.simd_ne(zero).to_bitmask() << (part * lanes);
-                }
-                if hits == 0 {
-                    continue;
-                }
-                if self.only_peaks {
-                    hits = 0;
-                    for part in 0..64 / lanes {
-                        hits |= is_peak::<S, T::Native<S>>(simd, rows, part * lanes, 1).to_bitmask()
-                            << (part * lanes);
+            for_blocks_where(
+                width.next_multiple_of(64),
+                64,
+                #[inline(always)]
+                |x| any_above(simd, &rows[1][x + 1..][..64], zero),
+                #[inline(always)]
+                |x| {
+                    let rows = windows(rows, x, 66);
+                    let mut hits = match self.only_peaks {
+                        true => word_of(
+                            #[inline(always)]
+                            |dx| is_peak::<S, T::Native<S>>(simd, rows, dx, 1),
+                        ),
+                        false => word_of(
+                            #[inline(always)]
+                            |dx| zero.simd_lt(load::<S, T::Native<S>>(simd, rows[1], dx + 1)),
+                        ),
+                    };
+                    hits &= u64::MAX >> (x + 64).saturating_sub(width);
+                    self.count += hits.count_ones() as usize;
+                    if is_wanted {
+                        let (left, y) = (valid.start_x + x as u32, y as u32);
+                        let corner =
+                            |dx: u32| Corner { x: left + dx, y, score: rows[1][dx as usize + 1].into() };
+                        self.found.extend(ones(hits).map(corner));
                     }
-                }
-                hits &= u64::MAX >> (x + 64).saturating_sub(width);
-                self.count += hits.count_ones() as usize;
-                if is_wanted {
-                    let (left, y) = (valid.start_x + x as u32, y as u32);
-                    let corner = |dx: u32| Corner { x: left + dx, y, score: rows[1][dx as usize + 1].into() };
-                    self.found.extend(ones(hits).map(corner));
-                }
-            }
+                },
+            );
             if self.found.len() > first {
                 self.rows.push((y, first..self.found.len()));
                 self.lowest_row = self.lowest_row.max(y);

@@ -5,6 +5,7 @@
 
 use super::Listing;
 use super::corners::Corners;
+use super::sparse::{for_blocks_where, windows};
 use crate::kernels::prelude::*;
 use crate::types::ensure;
 
@@ -36,12 +37,17 @@ fn expand(node: &mut Node) -> Result<()> {
     Ok(())
 }
 
-/// Columns and rows in a 7×7 window, clockwise from the top.
+/// The circles in a vector of 7×7 windows, clockwise from the top. As a loop over a table, this is not unrolled.
+#[inline(always)]
 #[rustfmt::skip]
-const CIRCLE: [(usize, usize); 16] = [
-    (3, 0), (4, 0), (5, 1), (6, 2), (6, 3), (6, 4), (5, 5), (4, 6),
-    (3, 6), (2, 6), (1, 5), (0, 4), (0, 3), (0, 2), (1, 1), (2, 0),
-];
+fn circle<S: Simd>(simd: S, [a, b, c, d, e, f, g]: [&[u8]; 7]) -> [S::u8s; 16] {
+    [
+        load(simd, a, 3), load(simd, a, 4), load(simd, b, 5), load(simd, c, 6),
+        load(simd, d, 6), load(simd, e, 6), load(simd, f, 5), load(simd, g, 4),
+        load(simd, g, 3), load(simd, g, 2), load(simd, f, 1), load(simd, e, 0),
+        load(simd, d, 0), load(simd, c, 0), load(simd, b, 1), load(simd, a, 2),
+    ]
+}
 
 /// The best of the worst pixels of the 16 arcs. Two neighbouring arcs share eight pixels, which are built from pairs.
 #[inline(always)]
@@ -61,26 +67,25 @@ fn best_arc<V: Copy>(circle: [V; 16], worse: impl Fn(V, V) -> V, better: impl Fn
     better(better(better(a, b), better(c, d)), better(better(e, f), better(g, h)))
 }
 
-/// The contrasts of a vector of pixels where they are above the threshold, and elsewhere 0.
+/// How far a bright arc's darkest pixel is above the centre, or a dark arc's brightest below it.
 #[inline(always)]
-fn contrast<S: Simd>(simd: S, window: [&[u8]; 7], threshold: S::u8s) -> S::u8s {
-    let (centre, zero) = (u8::load(simd, window[3], 3), S::u8s::splat(simd, 0));
-    // Every arc has one of each two opposite pixels. Four such pairs rule out most of a photograph.
-    let (mut brightest, mut darkest) = (!zero, zero);
-    for i in [0, 2, 4, 6] {
-        let [a, b] = unrolled(
-            #[inline(always)]
-            |side| u8::load(simd, window[CIRCLE[i + 8 * side].1], CIRCLE[i + 8 * side].0),
-        );
-        (brightest, darkest) = (brightest.min(a.max(b)), darkest.max(a.min(b)));
-    }
-    if !brightest.saturating_sub(centre).max(centre.saturating_sub(darkest)).simd_gt(threshold).any_true() {
-        return zero;
-    }
-    let circle: [S::u8s; 16] = unrolled(
-        #[inline(always)]
-        |i| u8::load(simd, window[CIRCLE[i].1], CIRCLE[i].0),
-    );
+fn difference<S: Simd>(simd: S, window: [&[u8]; 7], bright: S::u8s, dark: S::u8s) -> S::u8s {
+    let centre = u8::load(simd, window[3], 3);
+    bright.saturating_sub(centre).max(centre.saturating_sub(dark))
+}
+
+/// At least the contrast, since every arc has one of each two opposite pixels. It rules out most of a photograph.
+#[inline(always)]
+fn bound<S: Simd>(simd: S, window: [&[u8]; 7]) -> S::u8s {
+    let [a, _, b, _, c, _, d, _, e, _, f, _, g, _, h, _] = circle(simd, window);
+    let bright = a.max(e).min(b.max(f)).min(c.max(g).min(d.max(h)));
+    let dark = a.min(e).max(b.min(f)).max(c.min(g).max(d.min(h)));
+    difference(simd, window, bright, dark)
+}
+
+#[inline(always)]
+fn contrast<S: Simd>(simd: S, window: [&[u8]; 7]) -> S::u8s {
+    let circle = circle(simd, window);
     let bright = best_arc(
         circle,
         #[inline(always)]
@@ -95,10 +100,10 @@ fn contrast<S: Simd>(simd: S, window: [&[u8]; 7], threshold: S::u8s) -> S::u8s {
         #[inline(always)]
         |a, b| a.min(b),
     );
-    let contrast = bright.saturating_sub(centre).max(centre.saturating_sub(dark));
-    contrast.simd_gt(threshold).select(contrast, zero)
+    difference(simd, window, bright, dark)
 }
 
+/// Writes the contrasts that are above the threshold, and elsewhere 0.
 #[derive(Clone)]
 struct Contrast {
     threshold: u8,
@@ -127,9 +132,19 @@ impl RowStage for Contrast {
         for y in tile.rows() {
             let out = sink.row(y);
             let rows: [_; 7] = unrolled(|i| &source.row(y - 3 + i as i32)[..out.len() + 6]);
-            for x in blocks(out.len(), S::u8s::LEN) {
-                store(out, x, contrast(simd, unrolled(|i| &rows[i][x..x + S::u8s::LEN + 6]), threshold));
-            }
+
+            out.fill(0);
+            for_blocks_where(
+                out.len(),
+                S::u8s::LEN,
+                #[inline(always)]
+                |x| bound(simd, windows(rows, x, S::u8s::LEN + 6)).simd_gt(threshold).any_true(),
+                #[inline(always)]
+                |x| {
+                    let contrast = contrast(simd, windows(rows, x, S::u8s::LEN + 6));
+                    store(out, x, contrast.simd_gt(threshold).select(contrast, S::u8s::splat(simd, 0)));
+                },
+            );
         }
     }
 }

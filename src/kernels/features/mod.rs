@@ -8,6 +8,7 @@ mod gradient;
 pub mod harris;
 pub mod hough;
 pub mod non_max;
+mod sparse;
 
 use crate::kernels::prelude::*;
 use crate::types::ItemType;

@@ -4,6 +4,7 @@
 use bytemuck::Pod;
 use fearless_simd::SimdIntElement;
 
+use super::sparse::windows;
 use crate::kernels::bits::unpacked;
 use crate::kernels::prelude::*;
 use crate::types::Format;
@@ -91,13 +92,30 @@ impl<T: SimdIntElement + Pod> Suppress<T> {
         Self { radius: radius as usize, lowest, columns: Default::default() }
     }
 
+    /// The vector of results at `x`, from rows as for [`is_peak`].
     #[inline(always)]
-    fn row<S: Simd>(simd: S, rows: [&[T]; 3], radius: usize, lowest: T, out: &mut [T]) {
-        let rows = unrolled(|i| &rows[i][..out.len() + 2 * radius]);
-        for x in blocks(out.len(), T::Native::<S>::LEN) {
-            let (is_kept, pixels) =
-                (is_peak::<S, T::Native<S>>(simd, rows, x, radius), load(simd, rows[1], x + radius));
-            store::<S, T::Native<S>>(out, x, is_kept.select(pixels, T::Native::<S>::splat(simd, lowest)));
+    fn kept<S: Simd>(simd: S, rows: [&[T]; 3], x: usize, radius: usize, lowest: T) -> T::Native<S> {
+        let pixels: T::Native<S> = load(simd, rows[1], x + radius);
+        is_peak::<S, T::Native<S>>(simd, rows, x, radius).select(pixels, T::Native::<S>::splat(simd, lowest))
+    }
+
+    /// Makes two rows at once, which share half of their loads.
+    #[inline(always)]
+    fn three_by_three<S: Simd>(simd: S, tile: &Tile, lowest: T) {
+        let (source, mut sink) = (tile.source::<T>(0), tile.sink::<T>(0));
+        for y in tile.rows().step_by(2) {
+            let (upper, mut lower) = sink.row_and_next(y);
+            let rows =
+                [-1, 0, 1, 1 + i32::from(lower.is_some())].map(|dy| &source.row(y + dy)[..upper.len() + 2]);
+            for x in blocks(upper.len(), T::Native::<S>::LEN) {
+                let [a, b, c, d] = windows(rows, x, T::Native::<S>::LEN + 2);
+                let results =
+                    [Self::kept(simd, [a, b, c], 0, 1, lowest), Self::kept(simd, [b, c, d], 0, 1, lowest)];
+                store(upper, x, results[0]);
+                if let Some(lower) = &mut lower {
+                    store(lower, x, results[1]);
+                }
+            }
         }
     }
 }
@@ -109,13 +127,12 @@ impl<T: SimdIntElement + Pod + Send + Sync> RowStage for Suppress<T> {
 
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        if self.radius == 1 {
+            return Self::three_by_three(simd, tile, self.lowest);
+        }
         let (source, mut sink, radius) = (tile.source::<T>(0), tile.sink::<T>(0), self.radius);
         for y in tile.rows() {
             let out = sink.row(y);
-            if radius == 1 {
-                Self::row(simd, unrolled(|i| source.row(y - 1 + i as i32)), 1, self.lowest, out);
-                continue;
-            }
             for (columns, direction) in self.columns.iter_mut().zip([-1, 1]) {
                 let columns = columns.room(out.len() + 2 * radius);
                 columns.copy_from_slice(&source.row(y + direction)[..columns.len()]);
@@ -127,7 +144,10 @@ impl<T: SimdIntElement + Pod + Send + Sync> RowStage for Suppress<T> {
                     }
                 }
             }
-            Self::row(simd, [&self.columns[0], source.row(y), &self.columns[1]], radius, self.lowest, out);
+            let rows = [&self.columns[0], source.row(y), &self.columns[1]];
+            for x in blocks(out.len(), T::Native::<S>::LEN) {
+                store(out, x, Self::kept(simd, rows, x, radius, self.lowest));
+            }
         }
     }
 }

@@ -66,15 +66,30 @@ impl Template {
     ) {
         let rows = top..top + (self.height + count - 1) as i32;
         match term {
-            // The instruction takes one signed factor, so the image is less by 128, and the sum starts with the rest.
-            Term::Product => self.accumulate::<S, ROWS>(
+            // AVX-512 multiplies bytes if one is signed, so the image is less by 128 and the sum starts with the rest.
+            Term::Product if S::u8s::LEN == 64 => self.accumulate::<S, ROWS>(
                 simd,
                 source,
                 rows,
                 128 * self.total,
                 sums,
                 #[inline(always)]
-                |sum, image, own, _| add_quad_products(simd, sum, own, (image ^ 0x80).cast_signed()),
+                |sum, [image, _], own, _| add_quad_products(simd, sum, own, (image ^ 0x80).cast_signed()),
+            ),
+            // Otherwise in words. The odd pixels are the even ones of the next shift, which needs them anyway.
+            Term::Product => self.accumulate::<S, ROWS>(
+                simd,
+                source,
+                rows,
+                0,
+                sums,
+                #[inline(always)]
+                |sum, [image, next], own, _| {
+                    let (image, own) =
+                        ([even_odd::<S>(image)[0], even_odd::<S>(next)[0]], even_odd::<S>(own));
+                    sum + image[0].cast_signed().pairwise_dot_product(own[0].cast_signed())
+                        + image[1].cast_signed().pairwise_dot_product(own[1].cast_signed())
+                },
             ),
             Term::Distance => self.accumulate::<S, ROWS>(
                 simd,
@@ -83,7 +98,7 @@ impl Template {
                 0,
                 sums,
                 #[inline(always)]
-                |sum, image, own, present| {
+                |sum, [image, _], own, present| {
                     add_quad_products(simd, sum, image.max(own) - image.min(own), present)
                 },
             ),
@@ -94,12 +109,12 @@ impl Template {
                 0,
                 sums,
                 #[inline(always)]
-                |sum, image, own, present| add_quad_products(simd, sum, image ^ own, present),
+                |sum, [image, _], own, present| add_quad_products(simd, sum, image ^ own, present),
             ),
         }
     }
 
-    /// `add` gets sums, pixels of the image and of the template, and which of those are present.
+    /// `add` gets sums, the image at their shift and at the next, the template, and which of its pixels are present.
     #[inline(always)]
     fn accumulate<S: Simd, const ROWS: usize>(
         &self,
@@ -108,7 +123,7 @@ impl Template {
         rows: std::ops::Range<i32>,
         initial: u32,
         out: &mut [u32],
-        add: impl Fn(S::i32s, S::u8s, S::u8s, S::i8s) -> S::i32s,
+        add: impl Fn(S::i32s, [S::u8s; 2], S::u8s, S::i8s) -> S::i32s,
     ) {
         let (pitch, column_len) = (out.len() / ROWS, self.height + 2 * PADDING);
         for x in (0..pitch).step_by(S::u8s::LEN) {
@@ -117,7 +132,7 @@ impl Template {
                 let (mut pixels, mut quads) =
                     (&source.row(y)[1 + x..], &self.quads[PADDING + 1 - ROWS + dy..]);
                 while let Some(column) = quads.first_chunk::<ROWS>() {
-                    let image = neighbours::<S, u8, 4>(simd, pixels, 0);
+                    let image = neighbours::<S, u8, 5>(simd, pixels, 0);
                     sums = unrolled(
                         #[inline(always)]
                         |row| {
@@ -128,7 +143,7 @@ impl Template {
                             );
                             unrolled(
                                 #[inline(always)]
-                                |shift| add(sums[row][shift], image[shift], own, present),
+                                |shift| add(sums[row][shift], [image[shift], image[shift + 1]], own, present),
                             )
                         },
                     );

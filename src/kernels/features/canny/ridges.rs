@@ -6,6 +6,7 @@ use bytemuck::Pod;
 use fearless_simd::SimdIntElement;
 
 use super::slopes::{DIAGONAL, Measure, TURNED};
+use crate::kernels::features::sparse::{any_above, windows, word_of};
 use crate::kernels::prelude::*;
 use crate::types::Format;
 
@@ -51,27 +52,28 @@ fn is_ridge<S: Simd, V: SimdInt<S, Element: From<i8>>>(
 fn find<S: Simd, T: SimdIntElement + Pod + From<i8>>(simd: S, tile: &Tile, [lower, upper]: [T; 2]) {
     let (source, mut weak, mut strong) = (tile.source::<T>(0), tile.sink::<u8>(0), tile.sink::<u8>(1));
     let (lower, upper) = (T::Native::<S>::splat(simd, lower), T::Native::<S>::splat(simd, upper));
-    let lanes = T::Native::<S>::LEN;
+
     for y in tile.rows() {
         let (weak, strong) = (weak.row(y), strong.row(y));
         let rows: [_; 3] = unrolled(|i| &source.row(y - 1 + i as i32)[..8 * weak.len() + 2]);
         for byte in blocks(weak.len(), 8) {
-            let rows: [_; 3] = unrolled(|i| &rows[i][8 * byte..][..66]);
-            let (mut steepest, mut words) = (lower, [0u64; 2]);
-            for part in 0..64 / lanes {
-                steepest = steepest.max(load::<S, T::Native<S>>(simd, rows[1], part * lanes + 1));
-            }
-            if steepest.simd_gt(lower).any_true() {
-                for part in 0..64 / lanes {
-                    let slope: T::Native<S> = load(simd, rows[1], part * lanes + 1);
-                    let is_weak =
-                        is_ridge::<S, T::Native<S>>(simd, rows, part * lanes) & slope.simd_gt(lower);
-                    words[0] |= is_weak.to_bitmask() << (part * lanes);
-                    words[1] |= slope.simd_gt(upper).to_bitmask() << (part * lanes);
-                }
+            let (rows, mut words) = (windows(rows, 8 * byte, 66), [0; 2]);
+            if any_above(simd, &rows[1][1..], lower) {
+                let ridges = word_of(
+                    #[inline(always)]
+                    |x| {
+                        is_ridge::<S, T::Native<S>>(simd, rows, x)
+                            & lower.simd_lt(load::<S, T::Native<S>>(simd, rows[1], x + 1))
+                    },
+                );
+                let steep = word_of(
+                    #[inline(always)]
+                    |x| upper.simd_lt(load::<S, T::Native<S>>(simd, rows[1], x + 1)),
+                );
+                words = [ridges, ridges & steep];
             }
             weak[byte..][..8].copy_from_slice(&words[0].to_le_bytes());
-            strong[byte..][..8].copy_from_slice(&(words[0] & words[1]).to_le_bytes());
+            strong[byte..][..8].copy_from_slice(&words[1].to_le_bytes());
         }
     }
 }

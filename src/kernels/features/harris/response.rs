@@ -83,10 +83,17 @@ impl<const B: usize> RowStage for Response<B> {
         for y in tile.rows() {
             let out = sink.row(y);
             let padded = (out.len() + B - 1).next_multiple_of(S::f32s::LEN);
-            let rows: [[_; B]; 2] =
-                unrolled(|axis| unrolled(|i| &sources[axis].row(y + i as i32 - B as i32 / 2)[..padded]));
+            let rows: [[_; B]; 2] = unrolled(
+                #[inline(always)]
+                |axis| {
+                    unrolled(
+                        #[inline(always)]
+                        |i| &sources[axis].row(y + i as i32 - B as i32 / 2)[..padded],
+                    )
+                },
+            );
             let [xx, xy, yy] = self.columns.each_mut().map(|sums| &mut sums.room(padded)[..padded]);
-            for x in (0..padded).step_by(S::f32s::LEN) {
+            for x in blocks(padded, S::f32s::LEN) {
                 let [dx, dy]: [[S::f32s; B]; 2] = unrolled(
                     #[inline(always)]
                     |axis| {

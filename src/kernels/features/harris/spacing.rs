@@ -24,10 +24,11 @@ pub struct Spacing {
 
 /// A radix sort, strongest first. Equal corners stay in their order.
 fn rank(corners: &mut Vec<Corner>, spare: &mut Vec<Corner>) {
-    spare.clone_from(corners);
-    for shift in [0, 8, 16, 24] {
-        let digit = |corner: &Corner| usize::from(!(corner.score >> shift) as u8);
-        let (mut places, mut total) = ([0; 256], 0);
+    const DIGITS: usize = 1 << 11;
+    spare.resize(corners.len(), Corner::default());
+    for shift in [0, 11, 22] {
+        let digit = |corner: &Corner| (!corner.score >> shift) as usize % DIGITS;
+        let (mut places, mut total) = ([0; DIGITS], 0);
         corners.iter().for_each(|corner| places[digit(corner)] += 1);
         for place in &mut places {
             (*place, total) = (total, total + *place);
