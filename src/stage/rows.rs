@@ -157,6 +157,19 @@ impl<'a, T: Pod> Sink<'a, T> {
         (row(y), (y + 1 < self.range.end).then(|| row(y + 1)))
     }
 
+    /// The rows from `y` on. Those past the last of this sink are empty.
+    #[inline(always)]
+    pub fn several<const N: usize>(&mut self, y: i32) -> [&mut [T]; N] {
+        assert!(self.range.contains(&y));
+        std::array::from_fn(|index| match y + index as i32 {
+            // SAFETY: as in `row_and_next`.
+            y if y < self.range.end => unsafe {
+                std::slice::from_raw_parts_mut(self.rows.at(y).cast(), self.rows.len / size_of::<T>())
+            },
+            _ => &mut [],
+        })
+    }
+
     /// Divides the rows into bands, for the threads of a [`Task`](super::Task).
     pub fn bands(self, height: usize) -> impl ExactSizeIterator<Item = Self> {
         let Range { start, end } = self.range;

@@ -77,8 +77,12 @@ impl Blend {
             for (row, &(tap, weight)) in rows.iter_mut().zip(taps) {
                 *row = (source.row(tap), weight);
             }
-            let out = sink.row(y);
-            for (block, x) in blocks(out.len(), S::u8s::LEN).enumerate() {
+            let (out, shortest) =
+                (sink.row(y), rows[..depth].iter().map(|(row, _)| row.len()).min().unwrap_or(0));
+            let picks =
+                across.picker.picks::<S>(windows, out.len().div_ceil(S::u8s::LEN) * 2 * pairs, shortest);
+            let weights = weights.chunks_exact(2 * pairs * S::u8s::LEN);
+            for (block, (x, weights)) in blocks(out.len(), S::u8s::LEN).zip(weights).enumerate() {
                 let [low, high] = unrolled(
                     #[inline(always)]
                     |half| {
@@ -86,8 +90,9 @@ impl Blend {
                         for &(row, weight) in &rows[..depth] {
                             let mut sum = zero;
                             for pair in 0..pairs {
-                                let vector = (2 * block + half) * pairs + pair;
-                                let taps = across.picker.pick(simd, row, vector, windows);
+                                let vector = half * pairs + pair;
+                                // SAFETY: `picks` has checked the rows and the number of vectors.
+                                let taps = unsafe { picks.pick(simd, row, 2 * pairs * block + vector) };
                                 sum += weigh_each_pair(simd, taps, load(simd, weights, vector * S::u8s::LEN));
                             }
                             total += mul_round(simd, sum, S::i16s::splat(simd, weight));

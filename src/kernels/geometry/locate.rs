@@ -6,13 +6,8 @@
 use crate::kernels::prelude::*;
 use crate::types::Rect;
 
-/// How much the constant border counts in some samples.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Exposure {
-    None,
-    Partial,
-    Full,
-}
+/// For each half of a vector of 16-bit samples, x and y.
+pub type Positions<S> = [[<S as Simd>::f32s; 2]; 2];
 
 /// What a vector of 16-bit samples is made of. Fractions have 15 bits and are negated, so that one fits.
 #[derive(Clone, Copy)]
@@ -22,17 +17,8 @@ pub struct Cells<S: Simd> {
     pub corners: [[S::i32s; 2]; 2],
     /// How far the samples are from the corners, in x and in y.
     pub fractions: [S::i16s; 2],
-    pub exposure: Exposure,
-    /// The constant's share, where the exposure is partial.
+    /// The constant's share.
     pub fade: S::i16s,
-}
-
-impl<S: Simd> Cells<S> {
-    #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        let (corners, zero) = ([[S::i32s::splat(simd, 0); 2]; 2], S::i16s::splat(simd, 0));
-        Self { corners, fractions: [zero; 2], exposure: Exposure::None, fade: zero }
-    }
 }
 
 /// The pixels that may be sampled. Its arrays go by axis.
@@ -77,38 +63,36 @@ impl<S: Simd, const BILINEAR: bool> Area<S, BILINEAR> {
             ),
             last_corner: unrolled(
                 #[inline(always)]
-                |axis| S::i32s::splat(simd, last[axis].saturating_sub(1) as i32),
+                |axis| S::i32s::splat(simd, last[axis].saturating_sub(BILINEAR.into()) as i32),
             ),
             fades,
         }
     }
 
-    /// `positions` holds x and y for each half of the samples.
     #[inline(always)]
-    pub fn locate(&self, positions: [[S::f32s; 2]; 2], cells: &mut Cells<S>) {
-        let mut wanted = positions;
-        let mut moved = positions;
-        let mut stays = S::mask32s::splat(self.simd, true);
-        for axis in 0..2 {
-            for half in 0..2 {
-                let place = if BILINEAR { positions[half][axis] } else { positions[half][axis] + 0.5 };
-                let inside = at_least::<S>(place, self.first[axis]).min(self.last[axis]);
-                let corner: S::i32s = inside.to_int();
-                cells.corners[axis][half] =
-                    if BILINEAR { corner.min(self.last_corner[axis]) } else { corner };
-                (wanted[axis][half], moved[axis][half]) = (place, inside);
-                stays &= place.simd_eq(inside);
-            }
-            if BILINEAR {
-                cells.fractions[axis] = fixed_point::<S>(unrolled(
+    pub fn locate(&self, positions: Positions<S>) -> Cells<S> {
+        // By axis, and then by half.
+        let wanted: [[S::f32s; 2]; 2] = unrolled(
+            #[inline(always)]
+            |axis| {
+                unrolled(
                     #[inline(always)]
-                    |half| cells.corners[axis][half].to_float::<S::f32s>() - moved[axis][half],
-                ));
-            }
-        }
-        cells.exposure = Exposure::None;
-        if self.fades && !stays.all_true() {
-            cells.fade = fixed_point::<S>(unrolled(
+                    |half| if BILINEAR { positions[half][axis] } else { positions[half][axis] + 0.5 },
+                )
+            },
+        );
+        let moved: [[S::f32s; 2]; 2] = unrolled(
+            #[inline(always)]
+            |axis| {
+                unrolled(
+                    #[inline(always)]
+                    |half| at_least::<S>(wanted[axis][half], self.first[axis]).min(self.last[axis]),
+                )
+            },
+        );
+        let mut fade = S::i16s::splat(self.simd, 0);
+        if self.fades {
+            fade = fixed_point::<S>(unrolled(
                 #[inline(always)]
                 |half| {
                     self.share(wanted[0][half] - moved[0][half])
@@ -116,9 +100,26 @@ impl<S: Simd, const BILINEAR: bool> Area<S, BILINEAR> {
                         - 1.0
                 },
             ));
-            cells.exposure =
-                if cells.fade.simd_eq(i16::MIN).all_true() { Exposure::Full } else { Exposure::Partial };
         }
+        let corners: [[S::i32s; 2]; 2] = unrolled(
+            #[inline(always)]
+            |axis| {
+                unrolled(
+                    #[inline(always)]
+                    |half| moved[axis][half].to_int::<S::i32s>().min(self.last_corner[axis]),
+                )
+            },
+        );
+        let fractions = unrolled(
+            #[inline(always)]
+            |axis| {
+                fixed_point::<S>(unrolled(
+                    #[inline(always)]
+                    |half| corners[axis][half].to_float::<S::f32s>() - moved[axis][half],
+                ))
+            },
+        );
+        Cells { corners, fractions, fade }
     }
 
     /// Along one axis, the image's share in a sample that is this far past its edge.

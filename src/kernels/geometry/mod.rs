@@ -5,6 +5,7 @@ mod blend;
 mod fetch;
 mod locate;
 pub mod picker;
+mod sampler;
 pub mod scale;
 mod surround;
 pub mod warp;

@@ -14,17 +14,31 @@ pub struct Picker {
     /// For each byte, how far it is from that start.
     offsets: Scratch<u8>,
     places: Vec<u32>,
+    /// The bytes in a vector, and the vectors in the list.
+    shape: [usize; 2],
+    /// The least length of a row.
+    len: usize,
+}
+
+/// A picker's tables, in a form that loops can keep in registers.
+#[derive(Clone, Copy)]
+pub struct Picks<'a> {
+    windows: usize,
+    starts: &'a [[u32; 2]],
+    offsets: &'a [u8],
+    places: &'a [u32],
 }
 
 impl Picker {
     /// `places` fill whole vectors, and are below `len`, which is the least length of a row.
     pub fn new<S: Simd>(places: Vec<u32>, len: usize) -> Self {
-        let bytes = group_bytes::<S>();
+        assert!(places.iter().all(|&place| (place as usize) < len));
+        let (bytes, shape) = (group_bytes::<S>(), [S::u8s::LEN, places.len() / S::u8s::LEN]);
         let least = |group: &[u32]| group.iter().copied().fold(u32::MAX, u32::min);
         let spread = |group: &[u32]| group.iter().copied().fold(0, u32::max) - least(group);
         let windows = places.chunks(bytes).map(spread).fold(0, u32::max) as usize / bytes + 1;
         if !has_shuffles::<S>() || windows > 8 || windows * bytes > len.min(256) {
-            return Self { windows: 0, starts: Vec::new(), offsets: Scratch::default(), places };
+            return Self { windows: 0, starts: Vec::new(), offsets: Scratch::default(), places, shape, len };
         }
         let start = |group: &[u32]| least(group).min((len - windows * bytes) as u32);
         let starts = |vector: &[u32]| [start(&vector[..bytes]), start(&vector[vector.len() - bytes..])];
@@ -37,6 +51,8 @@ impl Picker {
             starts: places.chunks(S::u8s::LEN).map(starts).collect(),
             offsets: offsets.collect(),
             places: Vec::new(),
+            shape,
+            len,
         }
     }
 
@@ -46,36 +62,17 @@ impl Picker {
         Self::new::<S>(columns.map(|x| axis.nearest(x as u32) as u32).collect(), len)
     }
 
-    /// One vector of the list. The caller passes `self.windows`, so that it can make that a constant.
+    /// Checks that this many vectors can be picked from rows of this length. `windows` repeats the field, so that
+    /// the caller can make it a constant.
     #[inline(always)]
-    pub fn pick<S: Simd>(&self, simd: S, row: &[u8], vector: usize, windows: usize) -> S::u8s {
-        if windows == 0 {
-            let places = &self.places[vector * S::u8s::LEN..][..S::u8s::LEN];
-            let mut bytes = [0; 64];
-            bytes.iter_mut().zip(places).for_each(|(byte, &place)| *byte = row[place as usize]);
-            return load(simd, &bytes, 0);
-        }
-        let (starts, bytes) = (self.starts[vector], group_bytes::<S>());
-        let offsets = u8::load(simd, &self.offsets, vector * S::u8s::LEN);
-        let within = if windows == 1 { offsets } else { offsets & (bytes - 1) as u8 };
-        let mut picked = offsets;
-        for window in 0..windows {
-            let loaded = load_groups(
-                simd,
-                #[inline(always)]
-                |group| {
-                    let start = starts[group] as usize + window * bytes;
-                    &row[start..start + bytes]
-                },
-            );
-            let found = shuffle_groups::<S>(loaded, within);
-            picked = if window == 0 {
-                found
-            } else {
-                offsets.simd_ge((window * bytes) as u8).select(found, picked)
-            };
-        }
-        picked
+    pub fn picks<S: Simd>(&self, windows: usize, vectors: usize, len: usize) -> Picks<'_> {
+        assert!(
+            windows == self.windows
+                && S::u8s::LEN == self.shape[0]
+                && vectors <= self.shape[1]
+                && len >= self.len
+        );
+        Picks { windows, starts: &self.starts, offsets: &self.offsets, places: &self.places }
     }
 
     /// Writes the list, which was made for the [`blocks`] of `out`.
@@ -90,8 +87,50 @@ impl Picker {
 
     #[inline(always)]
     fn pick_each<S: Simd>(&self, simd: S, row: &[u8], out: &mut [u8], windows: usize) {
+        let picks = self.picks::<S>(windows, out.len().div_ceil(S::u8s::LEN), row.len());
         for (vector, x) in blocks(out.len(), S::u8s::LEN).enumerate() {
-            store(out, x, self.pick(simd, row, vector, windows));
+            // SAFETY: `picks` has checked the row and the number of vectors.
+            store(out, x, unsafe { picks.pick(simd, row, vector) });
         }
+    }
+}
+
+impl Picks<'_> {
+    /// One vector of the list. Checking the bounds here would double the work.
+    ///
+    /// # Safety
+    /// `S`, the row and the vector are as [`Picker::picks`] was told.
+    #[inline(always)]
+    pub unsafe fn pick<S: Simd>(&self, simd: S, row: &[u8], vector: usize) -> S::u8s {
+        let (lanes, bytes) = (vector * S::u8s::LEN..(vector + 1) * S::u8s::LEN, group_bytes::<S>());
+        if self.windows == 0 {
+            let mut picked = [0; 64];
+            picked.iter_mut().zip(&self.places[lanes]).for_each(|(byte, &place)| *byte = row[place as usize]);
+            return load(simd, &picked, 0);
+        }
+        // SAFETY: the caller's promise.
+        let (starts, offsets) =
+            unsafe { (self.starts.get_unchecked(vector), self.offsets.get_unchecked(lanes)) };
+        let offsets = S::u8s::from_slice(simd, offsets);
+        let within = if self.windows == 1 { offsets } else { offsets & (bytes - 1) as u8 };
+        let mut picked = offsets;
+        for window in 0..self.windows {
+            let loaded = load_groups(
+                simd,
+                #[inline(always)]
+                |group| {
+                    let start = starts[group] as usize + window * bytes;
+                    // SAFETY: the caller's promise, and every start leaves room in the row for all the windows.
+                    unsafe { row.get_unchecked(start..start + bytes) }
+                },
+            );
+            let found = shuffle_groups::<S>(loaded, within);
+            picked = if window == 0 {
+                found
+            } else {
+                offsets.simd_ge((window * bytes) as u8).select(found, picked)
+            };
+        }
+        picked
     }
 }

@@ -38,6 +38,9 @@ fn expand(node: &mut Node) -> Result<()> {
             VX_INTERPOLATION_NEAREST_NEIGHBOR => {
                 node.rows(Nearest { axes, surround, picker: None }, reads, writes)
             }
+            _ if axes.iter().all(|axis| axis.from == 2 * axis.to) && border == Border::Undefined => {
+                node.rows(Halve, reads, writes)
+            }
             VX_INTERPOLATION_AREA if axes.iter().any(|axis| axis.from > MAX_AREA_RATIO * axis.to) => {
                 node.rows(Average { axes, surround, sums: vec![0; input.width as usize] }, reads, writes)
             }
@@ -76,6 +79,39 @@ impl RowStage for Nearest {
 
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         self.surround.valid(inputs, self.axes)
+    }
+}
+
+/// The mean of 2×2 pixels, which is both their area and their bilinear blend.
+#[derive(Clone)]
+struct Halve;
+
+impl RowStage for Halve {
+    fn cost(&self) -> u32 {
+        10
+    }
+
+    #[inline(always)]
+    fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
+        let (source, mut sink, quarter) =
+            (tile.source::<u8>(0), tile.sink::<u8>(0), S::i16s::splat(simd, 1 << 13));
+        for y in tile.rows() {
+            let out = sink.row(y);
+            let rows = [&source.row(2 * y)[..2 * out.len()], &source.row(2 * y + 1)[..2 * out.len()]];
+            for x in blocks(out.len(), S::u8s::LEN) {
+                let [low, high] = unrolled(
+                    #[inline(always)]
+                    |half| {
+                        let [upper, lower] = unrolled(
+                            #[inline(always)]
+                            |i| weigh_pairs(simd, load(simd, rows[i], 2 * x + half * S::u8s::LEN), [1, 1]),
+                        );
+                        mul_round(simd, upper + lower, quarter).cast_unsigned()
+                    },
+                );
+                store(out, x, low.relaxed_narrow(high));
+            }
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Affine and perspective warps and remapping, which differ only in where each output pixel is sampled.
 
-use super::fetch::Fetcher;
-use super::locate::{Area, Cells, Exposure};
+use super::locate::Positions;
+use super::sampler::{BLOCK_ROWS, Sampler};
 use super::{bordered, through_bytes};
 use crate::kernels::prelude::*;
 use crate::types::{Format, ItemType, Rect};
@@ -83,142 +83,89 @@ struct Warp {
     output: Rect,
 }
 
-/// Blocks that are located before any is fetched, so that the loads need not wait for the arithmetic.
-const BATCH: usize = 8;
-
-/// One coordinate of a row of positions: a line in x.
-#[derive(Clone, Copy)]
-struct Line {
-    slope: f32,
-    start: f32,
+/// The columns of a matrix with three rows, as lines along some rows of the output.
+struct Lines<const N: usize> {
+    slopes: [f32; N],
+    starts: [[f32; N]; BLOCK_ROWS],
 }
 
-impl Line {
-    /// The columns of a matrix with three rows.
+impl<const N: usize> Lines<N> {
     #[inline(always)]
-    fn of_matrix<const N: usize>(matrix: &[f32], y: i32) -> [Self; N] {
-        unrolled(|i| Self { slope: matrix[i], start: matrix[N + i] * y as f32 + matrix[2 * N + i] })
+    fn new(matrix: &[f32], ys: [i32; BLOCK_ROWS]) -> Self {
+        let starts = unrolled(|row| unrolled(|i| matrix[N + i] * ys[row] as f32 + matrix[2 * N + i]));
+        Self { slopes: unrolled(|i| matrix[i]), starts }
     }
 
+    /// A third line divides the others.
     #[inline(always)]
-    fn at<S: Simd>(self, simd: S, x: usize) -> S::f32s {
-        (S::f32s::from_fn(simd, |lane| lane as f32) + x as i32 as f32) * self.slope + self.start
+    fn positions<S: Simd>(&self, simd: S, x: usize, half: usize) -> Positions<S> {
+        let x = S::f32s::from_fn(simd, |lane| lane as f32) + x as i32 as f32;
+        unrolled(
+            #[inline(always)]
+            |row| {
+                let values: [S::f32s; N] = unrolled(
+                    #[inline(always)]
+                    |i| x * self.slopes[i] + self.starts[2 * half + row][i],
+                );
+                let Some(&divisor) = values.get(2) else { return [values[0], values[1]] };
+                let scale = S::f32s::splat(simd, 1.0) / divisor;
+                [values[0] * scale, values[1] * scale]
+            },
+        )
     }
 }
 
-/// Locates the blocks of a batch. `positions` gives x and y for the vector of pixels that starts at a column.
-#[inline(always)]
-fn locate<S: Simd, const BILINEAR: bool>(
-    area: &Area<S, BILINEAR>,
-    batch: &mut [(usize, [Cells<S>; 2])],
-    positions: impl Fn(usize) -> [S::f32s; 2],
-) {
-    for (x, halves) in batch {
-        for (half, cells) in halves.iter_mut().enumerate() {
-            let x = *x + half * S::i16s::LEN;
-            area.locate([positions(x), positions(x + S::f32s::LEN)], cells);
-        }
-    }
-}
+/// How many floats ahead a table is asked for. It is too large for the near caches, and read in bursts.
+const TABLE_LEAD: usize = 256;
 
-/// Moves from `a` towards `b` by a negated fraction.
 #[inline(always)]
-fn towards<S: Simd>(simd: S, a: S::i16s, b: S::i16s, fraction: S::i16s) -> S::i16s {
-    a + mul_round(simd, a - b, fraction)
-}
-
-/// # Safety
-/// As for [`Fetcher::fetch`].
-#[inline(always)]
-unsafe fn sample<S: Simd, const BILINEAR: bool>(
-    simd: S,
-    fetcher: &mut Fetcher<BILINEAR>,
-    cells: &Cells<S>,
-    constant: S::i16s,
-) -> S::i16s {
-    if cells.exposure == Exposure::Full {
-        return constant;
-    }
-    // SAFETY: the caller's promise.
-    let pixels = unsafe { fetcher.fetch(simd, cells) };
-    let is_exposed = cells.exposure == Exposure::Partial;
-    if !BILINEAR {
-        let nearest = (pixels[0] & 0xff).cast_signed();
-        return if is_exposed { towards(simd, nearest, constant, cells.fade) } else { nearest };
-    }
-    // With six bits of fraction.
-    let [upper, lower] = unrolled(
+fn listed_positions<S: Simd>(simd: S, table: &[&[f32]; BLOCK_ROWS], x: usize, half: usize) -> Positions<S> {
+    unrolled(
         #[inline(always)]
         |row| {
-            let pairs = pixels[row].bitcast();
-            weigh_pairs(simd, pairs, [64, 0])
-                + mul_round(simd, weigh_pairs(simd, pairs, [64, -64]), cells.fractions[0])
+            let pairs = &table[2 * half + row][2 * x..2 * (x + S::f32s::LEN)];
+            (0..pairs.len())
+                .step_by(16)
+                .for_each(|line| prefetch(pairs.as_ptr().wrapping_add(TABLE_LEAD + line)));
+            load::<S, S::f32s>(simd, pairs, 0)
+                .deinterleave(load::<S, S::f32s>(simd, pairs, S::f32s::LEN))
+                .into()
         },
-    );
-    let blended = towards(simd, upper, lower, cells.fractions[1]);
-    let faded = if is_exposed { towards(simd, blended, constant << 6, cells.fade) } else { blended };
-    mul_round(simd, faded, S::i16s::splat(simd, 1 << 9))
+    )
 }
 
 impl Warp {
     #[inline(always)]
     fn warp<S: Simd, const BILINEAR: bool>(&self, simd: S, tile: &Tile) {
-        let (inputs, mut sink, constant) = (tile.inputs, tile.sink::<u8>(0), self.border.constant());
-        let area = Area::<S, BILINEAR>::new(
-            simd,
-            bordered(inputs.valid(0), &self.input, self.border),
-            constant.is_some(),
-        );
-        let constant = S::i16s::splat(simd, (constant.unwrap_or(0) as u8).into());
-        let (mut fetcher, mut room) =
-            (Fetcher::<BILINEAR>::new(inputs.image(0)), [(0, [Cells::new(simd); 2]); BATCH]);
-        for y in tile.rows() {
-            let out = sink.row(y);
-            let mut starts = blocks(out.len(), S::u8s::LEN);
-            while let count @ 1.. = room.iter_mut().zip(&mut starts).map(|(block, x)| block.0 = x).count() {
-                let batch = &mut room[..count];
-                match self.mapping {
-                    Mapping::Affine => {
-                        let [u, v] = Line::of_matrix(inputs.items(1), y);
-                        locate(
-                            &area,
-                            batch,
-                            #[inline(always)]
-                            |x| [u.at(simd, x), v.at(simd, x)],
-                        );
-                    }
-                    Mapping::Perspective => {
-                        let [u, v, w] = Line::of_matrix(inputs.items(1), y);
-                        locate(
-                            &area,
-                            batch,
-                            #[inline(always)]
-                            |x| {
-                                let scale = S::f32s::splat(simd, 1.0) / w.at(simd, x);
-                                [u.at(simd, x) * scale, v.at(simd, x) * scale]
-                            },
-                        );
-                    }
-                    Mapping::Table => {
-                        let row = tile.source::<f32>(1).row(y);
-                        locate(
-                            &area,
-                            batch,
-                            #[inline(always)]
-                            |x| {
-                                let first: S::f32s = load(simd, row, 2 * x);
-                                first.deinterleave(load::<S, S::f32s>(simd, row, 2 * x + S::f32s::LEN)).into()
-                            },
-                        );
-                    }
-                }
-                for (x, halves) in batch {
-                    // SAFETY: the area is a part of the fetcher's image.
-                    let [low, high] = unrolled(
+        let (inputs, mut sink) = (tile.inputs, tile.sink::<u8>(0));
+        let area = bordered(inputs.valid(0), &self.input, self.border);
+        let mut sampler = Sampler::<S, BILINEAR>::new(simd, inputs.image(0), area, self.border);
+        for top in tile.rows().step_by(BLOCK_ROWS) {
+            let (out, ys) = (sink.several(top), unrolled(|row| (top + row as i32).min(tile.rows().end - 1)));
+            match self.mapping {
+                Mapping::Affine => {
+                    let lines = Lines::<2>::new(inputs.items(1), ys);
+                    sampler.fill(
+                        out,
                         #[inline(always)]
-                        |half| unsafe { sample(simd, &mut fetcher, &halves[half], constant) },
+                        |x, half| lines.positions(simd, x, half),
                     );
-                    store(out, *x, low.cast_unsigned().relaxed_narrow(high.cast_unsigned()));
+                }
+                Mapping::Perspective => {
+                    let lines = Lines::<3>::new(inputs.items(1), ys);
+                    sampler.fill(
+                        out,
+                        #[inline(always)]
+                        |x, half| lines.positions(simd, x, half),
+                    );
+                }
+                Mapping::Table => {
+                    let table = ys.map(|y| tile.source::<f32>(1).row(y));
+                    sampler.fill(
+                        out,
+                        #[inline(always)]
+                        |x, half| listed_positions(simd, &table, x, half),
+                    );
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Groups: the parts of a vector within which one instruction can put the bytes in any order. AVX2 has two, and
 //! the other instruction sets have one. Loading and shuffling them takes the place of a gather.
 
-use fearless_simd::{u8x16, u16x8};
+use fearless_simd::u8x16;
 
 use super::*;
 
@@ -29,16 +29,6 @@ pub fn load_groups<'a, S: Simd>(simd: S, bytes: impl Fn(usize) -> &'a [u8]) -> S
     }
     let both = u8x16::from_slice(simd, bytes(0)).combine(u8x16::from_slice(simd, bytes(1)));
     S::u8s::from_slice(simd, both.as_slice())
-}
-
-/// Fills each group with a value of its own.
-#[inline(always)]
-pub fn splat_groups<S: Simd>(simd: S, values: [u16; 2]) -> S::u16s {
-    if group_count::<S>() == 1 {
-        return S::u16s::splat(simd, values[0]);
-    }
-    let both = u16x8::splat(simd, values[0]).combine(u16x8::splat(simd, values[1]));
-    S::u16s::from_slice(simd, both.as_slice())
 }
 
 /// Each offset is below [`group_bytes`], and counts from the start of its own group.

@@ -134,6 +134,18 @@ pub fn load_partial<S: Simd>(simd: S, bytes: &[u8]) -> S::u8s {
     vector
 }
 
+/// Asks for the cache line at an address, which need not be valid.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it accesses nothing.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 /// Looks up each byte in a table.
 #[inline(always)]
 pub fn look_up<S: Simd>(simd: S, table: &[u8; 256], bytes: S::u8s) -> S::u8s {

@@ -60,6 +60,11 @@ fn scale(scene: &mut Scene) {
             (from * scene.choose(&[1, 1, 2, 3, 7])).div_ceil(scene.choose(&[1, 2, 3, 4, 5, 8, 11])).min(600)
         }
     });
+    let to = if from.iter().all(|side| side % 2 == 0) && scene.choose(&[true, false]) {
+        from.map(|side| side / 2)
+    } else {
+        to
+    };
     let is_coarse = (0..2).any(|axis| from[axis] > 8 * to[axis]);
     let taps = |axis: usize, index: i32| {
         let edge = |index: f64| index * f64::from(from[axis]) / f64::from(to[axis]);
