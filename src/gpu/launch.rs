@@ -50,8 +50,7 @@ impl Launch {
         };
         /// About as many threads as a multiprocessor can hold.
         const RESIDENT: u64 = 2048;
-        /// No device allows more blocks in y.
-        const MAX_BLOCKS: u32 = 65535;
+
         let (width, height) = tiling.size;
         let across = width.div_ceil(tiling.columns);
         // A thread's first rows only fill its windows, and a reduction pays for each block, so both want tall
@@ -62,7 +61,7 @@ impl Launch {
             (_, true) => (2 * filling).clamp(2 + tiling.warm_up, 64),
             (warm_up, false) => (filling * (2 + warm_up) / 4).clamp(2 + warm_up / 2, 4 * warm_up),
         };
-        let rows = rows.max(height.div_ceil(MAX_BLOCKS));
+        let rows = rows.max(height.div_ceil(stage::MAX_BLOCKS_DOWN));
         (cover([across, height.div_ceil(rows)], source::BLOCK), rows)
     }
 
@@ -116,7 +115,7 @@ impl Launch {
             Word::Region(value, edge) => bytemuck::cast::<_, [u32; 4]>(views[value.index()].valid)[edge],
         }));
         for (index, shader) in shaders().enumerate() {
-            if let Some(uniforms) = &shader.uniforms {
+            for uniforms in &shader.uniforms {
                 // SAFETY: the caller's promise.
                 let inputs = unsafe { Inputs::new(views, &shader.stage.ports) };
                 (uniforms.evaluate)(inputs, words).map_err(|error| (index, error))?;

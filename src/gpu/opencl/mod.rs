@@ -30,7 +30,9 @@ typedef ulong uint64;
 #ifdef __NV_CL_C_VERSION
 // The instruction saturates, and gives 0 for a NaN.
 FUNCTION int to_int(float a) { int b; asm(\"cvt.rzi.s32.f32 %0, %1;\" : \"=r\"(b) : \"f\"(a)); return b; }
+#define rough_sqrt native_sqrt
 #else
+#define rough_sqrt sqrt
 FUNCTION int to_int(float a) { return a != a ? 0 : a >= 2147483648.0f ? 2147483647 : (int)max(a, -2147483648.0f); }
 #endif";
 

@@ -8,6 +8,7 @@
 //! - `GROUP_X`, `GROUP_Y`, `LOCAL_X` and `LOCAL_Y`;
 //! - `min`, `max` and `clamp` for arguments of one type, `mul_hi` for `uint`s, `popcount` and `clz`;
 //! - `fabs`, `floor`, `ceil`, `trunc`, `rint`, `fma`, and a correctly rounded `sqrt` and `/`, for floats;
+//! - `rough_sqrt`, which is quicker and off by at most a few units in the last place;
 //! - `as_int` and `as_float`, which keep the bits, and `to_int`, which is Rust's `as i32`;
 //! - `atomic_add`, `atomic_min`, `atomic_max`, `atomic_or`, `atomic_xchg` and `atomic_cmpxchg`, on 32 bits.
 
@@ -19,6 +20,12 @@ FUNCTION int max3(int a, int b, int c) { return max(max(a, b), c); }
 FUNCTION int median3(int a, int b, int c) { return max(min(a, b), min(max(a, b), c)); }
 FUNCTION int saturate_u8(int a) { return clamp(a, 0, 255); }
 FUNCTION int saturate_s16(int a) { return clamp(a, -32768, 32767); }
+// Adds to a 64-bit sum of two words, which is right once all additions are done.
+FUNCTION void atomic_add_wide(GLOBAL uint *sum, uint64 term) {
+    const uint low = (uint)term, high = (uint)(term >> 32) + (atomic_add(sum, low) + low < low);
+    if (high) atomic_add(sum + 1, high);
+}
+FUNCTION int mul_round(int a, int b) { return (a * b + 0x4000) >> 15; }
 FUNCTION int byte_of(int pixel, int index) { return pixel >> 8 * index & 255; }
 ";
 

@@ -29,7 +29,9 @@ pub fn place(program: &mut Program, survey: &Survey) -> Result<()> {
             Target::GpuUnopened => true,
         };
         let lowered = match is_wanted {
-            true if fits(&op, program, survey) => op.lower(program).map_err(|op| (op, "has no GPU body")),
+            true if fits(&op, program, survey) => {
+                op.lower(program).map_err(|op| (op, "has no GPU body for its data"))
+            }
             true => Err((op, "has data of 2 GiB or more")),
             false => Ok(vec![op]),
         };

@@ -90,4 +90,18 @@ impl RowStage for Combine {
             }
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        if let Yuyv | Uyvy = self.format {
+            let (u, v, chroma) = (gpu.read(1), gpu.read(2), "(odd_x ? v(0, 0) : u(0, 0))");
+            let [first, second] = if self.format == Yuyv { ["luma", chroma] } else { [chroma, "luma"] };
+            let steps = [Step::Half, Step::Same];
+            gpu.map(&["luma"], &["dst"], format!("dst = {first} | {second} << 8;"))
+                .stepped("u", u, steps)
+                .stepped("v", v, steps);
+        } else {
+            let terms = ["a", "b << 8", "c << 16", "d << 24"][..self.channels].join(" | ");
+            gpu.map(&["a", "b", "c", "d"], &["dst"], format!("dst = {terms};"));
+        }
+    }
 }

@@ -97,6 +97,12 @@ impl RowStage for HalveChroma {
             },
         );
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let mean =
+            |x: u8| format!("(byte_of(src({x}, 0), {0}) + byte_of(src({x}, 1), {0})) >> 1", self.place);
+        super::extract::chroma_shader(gpu, self.is_planar, &format!("u = {};\nv = {};", mean(0), mean(1)));
+    }
 }
 
 /// Repeats each sample over a square of four.
@@ -114,5 +120,10 @@ impl RowStage for DoubleChroma {
                 store(out, x, samples.zip_low(samples));
             }
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let source = gpu.read(0);
+        gpu.map(&[], &["dst"], "dst = src(0, 0);").stepped("src", source, [Step::Half; 2]);
     }
 }

@@ -68,4 +68,24 @@ impl RowStage for Decode {
             }
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let samples = match self.from {
+            Iyuv => "luma = src, u = first(0, 0), v = second(0, 0)",
+            Nv12 => "luma = src, u = first(0, 0) & 255, v = first(0, 0) >> 8",
+            Nv21 => "luma = src, v = first(0, 0) & 255, u = first(0, 0) >> 8",
+            Yuyv => "luma = src(0, 0) & 255, u = src(-odd_x, 0) >> 8, v = src(1 - odd_x, 0) >> 8",
+            _ => "luma = src(0, 0) >> 8, u = src(-odd_x, 0) & 255, v = src(1 - odd_x, 0) & 255",
+        };
+        let [r, g, b] = self.mixes.map(|mix| mix.expression(["luma", "u", "v"], 0));
+        let alpha = if self.channels == 4 { " | (int)0xff000000" } else { "" };
+        let luma = gpu.input(0).window(u32::from(self.from.planes() == 1), 0, Border::Undefined);
+        let chroma: Vec<_> = (1..self.from.planes()).map(|plane| gpu.read(plane)).collect();
+        let shader =
+            gpu.map(&[], &["dst"], format!("const int {samples};\ndst = {r} | {g} << 8 | {b} << 16{alpha};"));
+        shader.read("src", luma);
+        for (name, read) in ["first", "second"].into_iter().zip(chroma) {
+            shader.stepped(name, read, [Step::Half; 2]);
+        }
+    }
 }

@@ -44,6 +44,11 @@ impl RowStage for MixChannels {
             }
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let mixed = self.mix.expression(["byte_of(src, 0)", "byte_of(src, 1)", "byte_of(src, 2)"], 0);
+        gpu.map(&["src"], &["dst"], format!("dst = {mixed};"));
+    }
 }
 
 /// A pair of U and V from the mean colour of each square of four pixels.
@@ -79,5 +84,18 @@ impl RowStage for MixChroma {
                 interleave_clamped(simd, [u.apply(simd, mean), v.apply(simd, mean)])
             },
         );
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let [u, v] = self.mixes.map(|mix| mix.expression(["(sums & 0xffff)", "green", "(sums >> 16)"], 2));
+        let sum = |mask: &str| {
+            ["0, 0", "1, 0", "0, 1", "1, 1"].map(|at| format!("(src({at}) & {mask})")).join(" + ")
+        };
+        let code = format!(
+            "const int sums = {}, green = ({}) >> 8;\nu = {u};\nv = {v};",
+            sum("0xff00ff"),
+            sum("0xff00")
+        );
+        super::extract::chroma_shader(gpu, self.is_planar, &code);
     }
 }

@@ -61,6 +61,16 @@ pub fn chroma_planes(image: Image) -> Vec<Value> {
     (1..image.format.planes()).map(|plane| image.plane(plane).value).collect()
 }
 
+/// Adds a shader that reads `src` at twice its size, and whose code sets `u` and `v` of the chroma planes.
+pub fn chroma_shader<'a>(gpu: &'a mut Lowering, is_planar: bool, code: &str) -> &'a mut Shader {
+    let source = gpu.read(0);
+    let shader = match is_planar {
+        true => gpu.map(&[], &["u", "v"], code),
+        false => gpu.map(&[], &["pair"], format!("int u, v;\n{code}\npair = u | v << 8;")),
+    };
+    shader.stepped("src", source, [Step::Double; 2])
+}
+
 /// As the input of a plane of half its size.
 pub fn halved(plane: Image) -> Read {
     plane.scaled(2, 1, Radius::default(), Border::Replicate)
@@ -99,5 +109,15 @@ impl RowStage for Extract {
                 store(out, x, channel);
             }
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let (read, place) = (gpu.read(0), self.place);
+        match read.footprint {
+            Footprint::POINT => gpu.map(&["src"], &["dst"], format!("dst = byte_of(src, {place});")),
+            _ => gpu
+                .map(&[], &["dst"], format!("dst = byte_of(src({}, 0), {});", place / 2, place % 2))
+                .stepped("src", read, [Step::Double, Step::Same]),
+        };
     }
 }

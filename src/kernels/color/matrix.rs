@@ -83,6 +83,20 @@ impl Mix {
     pub fn apply<S: Simd>(&self, simd: S, [a, b, c]: [S::i16s; 3]) -> S::i16s {
         ((self.term(simd, 0, a) + self.offset) + (self.term(simd, 1, b) + self.term(simd, 2, c))) >> FRACTION
     }
+
+    /// [`Mix::apply`] as a shader's expression, clamped. The channels have `fraction` fractional bits.
+    pub fn expression(&self, channels: [&str; 3], fraction: u32) -> String {
+        let (shift, mut sum) = (7 + fraction, self.offset.to_string());
+        for (channel, weight) in
+            channels.iter().zip(self.weights.map(i32::from)).filter(|&(_, weight)| weight != 0)
+        {
+            sum += &format!(
+                " + (({channel} * {weight} + {}) >> {shift})",
+                (1 << (shift - 1)) - (weight << shift)
+            );
+        }
+        format!("saturate_u8(({sum}) >> {FRACTION})")
+    }
 }
 
 /// The even and the odd bytes, less 128 and with 8 fractional bits.

@@ -43,6 +43,9 @@ pub fn regrade(node: &mut Node, input: Image, output: Image) {
     node.rows(stage, &[input.point()], &[output.value]);
 }
 
+const TO_LINEAR: [f32; 5] = [-0.039636, 0.2071444, 0.7307494, 0.0964404, 0.0052793];
+const FROM_LINEAR: [f32; 5] = [-0.0809481, 0.2636972, -0.3834052, 1.2852813, -0.0846837];
+
 /// A polynomial, highest power first.
 #[inline(always)]
 fn polynomial<S: Simd>(x: S::f32s, [a, b, c, d, e]: [f32; 5]) -> S::f32s {
@@ -52,14 +55,14 @@ fn polynomial<S: Simd>(x: S::f32s, [a, b, c, d, e]: [f32; 5]) -> S::f32s {
 /// Undoes the transfer curve of BT.601 and BT.709, to within 5e-5.
 #[inline(always)]
 fn to_linear<S: Simd>(value: S::f32s) -> S::f32s {
-    let curve = polynomial::<S>(value, [-0.039636, 0.2071444, 0.7307494, 0.0964404, 0.0052793]);
+    let curve = polynomial::<S>(value, TO_LINEAR);
     value.simd_gt(0.081).select(curve, value * (1.0 / 4.5))
 }
 
 /// The transfer curve, to within 3e-4. In the square root of the light, it is nearly straight.
 #[inline(always)]
 fn from_linear<S: Simd>(light: S::f32s) -> S::f32s {
-    let curve = polynomial::<S>(light.sqrt(), [-0.0809481, 0.2636972, -0.3834052, 1.2852813, -0.0846837]);
+    let curve = polynomial::<S>(light.sqrt(), FROM_LINEAR);
     light.simd_ge(0.018).select(curve, light * 4.5)
 }
 
@@ -96,6 +99,37 @@ impl Grade {
         }
         [graded[0].bitcast(), graded[1].bitcast(), graded[2].bitcast()]
     }
+
+    /// [`Grade::apply`] as statements of a shader, from `src` to `rgb`.
+    fn code(&self) -> String {
+        let polynomial = |x: &str, [a, b, c, d, e]: [f32; 5]| {
+            format!("((({x} * {a:?}f + {b:?}f) * {x} + {c:?}f) * {x} + {d:?}f) * {x} + {e:?}f")
+        };
+        let (each, Self { from, to, .. }) = ("UNROLL for (int i = 0; i < 3; i++)", self);
+        let mut code = format!(
+            "float real[3];\n{each} real[i] = (byte_of(src, i) - {:?}f) * {:?}f;\n",
+            from.zero,
+            from.span.recip()
+        );
+        if let Some(matrix) = self.primaries {
+            let lights =
+                matrix.map(|[r, g, b]| format!("real[0] * {r:?}f + real[1] * {g:?}f + real[2] * {b:?}f"));
+            code += &format!(
+                "{each} real[i] = real[i] > 0.081f ? {} : real[i] * {:?}f;
+                const float light[3] = {{{}}};
+                {each} real[i] = light[i] >= 0.018f ? {} : light[i] * 4.5f;\n",
+                polynomial("real[i]", TO_LINEAR),
+                1.0f32 / 4.5,
+                lights.join(", "),
+                polynomial("sqrt(light[i])", FROM_LINEAR)
+            );
+        }
+        code + &format!(
+            "int rgb = 0;\n{each} rgb |= saturate_u8((int)(real[i] * {:?}f + {:?}f)) << 8 * i;",
+            to.span,
+            to.zero + 0.5
+        )
+    }
 }
 
 #[derive(Clone)]
@@ -126,5 +160,11 @@ impl RowStage for Regrade {
                 store_rgb(simd, out, x, to, rgb);
             }
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let graded = self.grade.as_ref().map_or("const int rgb = src & 0xffffff;".into(), Grade::code);
+        let alpha = if self.to == 4 { " | (int)0xff000000" } else { "" };
+        gpu.map(&["src"], &["dst"], format!("{graded}\ndst = rgb{alpha};"));
     }
 }

@@ -51,11 +51,27 @@ impl RowStage for Select {
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         Some(inputs.valid(chosen(inputs)))
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        // The host needs the condition anyway, for the valid region.
+        if gpu.output(0).format.bits() <= 32 {
+            gpu.map(&["", "on_true", "on_false"], &["dst"], "dst = choice == 1 ? on_true : on_false;")
+                .uniforms("int choice", |inputs| Ok([chosen(inputs) as u32]));
+        }
+    }
 }
 
 impl Task for Select {
     fn run(&mut self, inputs: Inputs, outputs: &Outputs, _: &Machine) -> Result<()> {
         outputs.items::<u8>(0).copy_from_slice(inputs.items(chosen(inputs)));
         Ok(())
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let [condition, on_true, on_false] = [0, 1, 2].map(|index| gpu.read(index));
+        gpu.copy_bytes("(*condition ? on_true : on_false)", gpu.write(0))
+            .read("condition", condition)
+            .read("on_true", on_true)
+            .read("on_false", on_false);
     }
 }

@@ -56,4 +56,52 @@ impl Mask {
         let radius = side as u32 / 2;
         self.radius == Radius { x: radius, y: radius } && self.taps.len() == side * side
     }
+
+    /// Adds the shader of a rank filter under the mask that `mask` finds in a stage, once that has begun.
+    pub fn shader<T: RowStage>(
+        gpu: &mut Lowering,
+        function: vx_non_linear_filter_e,
+        border: Border,
+        stage: &T,
+        mask: fn(&T) -> &Self,
+    ) {
+        let (Radius { x, y }, input) = (mask(stage).radius, gpu.input(0));
+        let (columns, rows) = (2 * x as usize + 1, 2 * y as usize + 1);
+        // Pixels that the mask leaves out become greater than any other.
+        let (each, pixel) = (
+            format!(
+                "UNROLL for (int dy = -{y}; dy <= {y}; dy++) UNROLL for (int dx = -{x}; dx <= {x}; dx++)"
+            ),
+            |flip: u8| format!("((src(dx, dy) ^ {flip}) | excluded[(dy + {y}) * {columns} + dx + {x}])"),
+        );
+        let ones = if input.format == U1 { 1 } else { 255 };
+        let code = match function {
+            VX_NONLINEAR_FILTER_MIN => format!("dst = 255;\n{each} dst = min(dst, {});", pixel(0)),
+            VX_NONLINEAR_FILTER_MAX => {
+                format!("dst = 255;\n{each} dst = min(dst, {});\ndst ^= {ones};", pixel(ones))
+            }
+            // Bit by bit, the greatest value that at most half of the pixels are below.
+            VX_NONLINEAR_FILTER_MEDIAN => format!(
+                "dst = 0;
+                for (int bit = {ones} / 2 + 1; bit; bit >>= 1) {{
+                    int below = 0;
+                    {each} below += {} < (dst | bit);
+                    if (below <= rank) dst |= bit;
+                }}",
+                pixel(0)
+            ),
+        };
+        let declarations = format!("int rank, excluded[{}]", columns * rows);
+        gpu.map(&[], &["dst"], code).read("src", input.window(x, y, border)).begun(
+            declarations,
+            stage,
+            move |stage, words| {
+                let (taps, start) = (&mask(stage).taps, words.len() + 1);
+                words.push(taps.len() as u32 / 2);
+                words.resize(start + columns * rows, 256);
+                taps.iter()
+                    .for_each(|&(column, dy)| words[start + (dy + y as i32) as usize * columns + column] = 0);
+            },
+        );
+    }
 }

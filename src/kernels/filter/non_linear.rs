@@ -172,6 +172,11 @@ impl<const GREATEST: bool> RowStage for MaskedExtreme<GREATEST> {
             );
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let function = if GREATEST { VX_NONLINEAR_FILTER_MAX } else { VX_NONLINEAR_FILTER_MIN };
+        Mask::shader(gpu, function, gpu.read(0).border, self, |stage| &stage.mask);
+    }
 }
 
 #[derive(Clone)]
@@ -294,5 +299,9 @@ impl RowStage for MaskedMedian {
             ),
             _ => self.by_bisection(simd, tile),
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        Mask::shader(gpu, VX_NONLINEAR_FILTER_MEDIAN, gpu.read(0).border, self, |stage| &stage.mask);
     }
 }

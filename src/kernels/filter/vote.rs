@@ -147,4 +147,8 @@ impl RowStage for Vote {
             &self.plane,
         ))
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        Mask::shader(gpu, self.function, self.border, self, |stage| &stage.mask);
+    }
 }

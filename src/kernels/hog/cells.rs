@@ -60,19 +60,20 @@ fn expand(node: &mut Node) -> Result<()> {
     Ok(())
 }
 
+/// The arctangent on 0..=1 as a polynomial in the odd powers, highest first.
+const ARCTANGENT: [f32; 7] = [
+    0.001_084_164_5,
+    -0.005_348_380_5,
+    0.012_672_62,
+    -0.021_061_583,
+    0.031_525_135,
+    -0.053_026_24,
+    0.159_154_32,
+];
+
 /// The direction of each gradient in turns, from 0 up to 1, to within 1e-7.
 #[inline(always)]
 fn turns<S: Simd>(simd: S, x: S::f32s, y: S::f32s) -> S::f32s {
-    /// The arctangent on 0..=1 as a polynomial in the odd powers, highest first.
-    const ARCTANGENT: [f32; 7] = [
-        0.001_084_164_5,
-        -0.005_348_380_5,
-        0.012_672_62,
-        -0.021_061_583,
-        0.031_525_135,
-        -0.053_026_24,
-        0.159_154_32,
-    ];
     let (across, down) = (x.abs(), y.abs());
     let tangent = across.min(down) / across.max(down).max(1.0);
     let (square, mut sum) = (tangent * tangent, S::f32s::splat(simd, ARCTANGENT[0]));
@@ -85,6 +86,9 @@ fn turns<S: Simd>(simd: S, x: S::f32s, y: S::f32s) -> S::f32s {
     }
     angle
 }
+
+/// A gradient that lies on the boundary between two bins belongs to the second.
+const NUDGE: f32 = 2e-7;
 
 /// Gives each pixel its bin in the upper half of a word, and its magnitude in units in the lower half.
 #[derive(Clone)]
@@ -100,8 +104,6 @@ impl RowStage for Votes {
 
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
-        /// A gradient that lies on the boundary between two bins belongs to the second.
-        const NUDGE: f32 = 2e-7;
         let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<i32>(0));
         for y in tile.rows() {
             let ([above, row, below], out) = ([-1, 0, 1].map(|dy| source.row(y + dy)), sink.row(y));
@@ -122,6 +124,21 @@ impl RowStage for Votes {
                 i32::store::<S>(out, x, votes);
             }
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let sum = ARCTANGENT[1..]
+            .iter()
+            .fold(format!("{:?}f", ARCTANGENT[0]), |sum, term| format!("fma({sum}, square, {term:?}f)"));
+        let code = format!("const float gx = src(1, 0) - src(-1, 0), gy = src(0, 1) - src(0, -1), across = fabs(gx), down = fabs(gy);
+            const float tangent = min(across, down) / max(max(across, down), 1.0f), square = tangent * tangent;
+            float angle = {sum} * tangent;
+            if (down > across) angle = 0.25f - angle;
+            if (gx < 0) angle = 0.5f - angle;
+            if (gy < 0) angle = 1.0f - angle;
+            dst = (int)((angle + {NUDGE:?}f) * bins) << 16 | (int)(sqrt(gx * gx + gy * gy) / unit);");
+        gpu.map(&["src"], &["dst"], code)
+            .constants("float unit, bins", [self.unit, self.bins as f32].map(f32::to_bits));
     }
 }
 
@@ -163,6 +180,21 @@ impl RowStage for Tally {
             }
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let code = "if (x < tallies_width && y < tallies_height) {
+                uint sum = 0;
+                for (int row = y * height; row < (y + 1) * height; row++) for (int column = 0; column < width; column++) {
+                    const uint vote = votes_at(x / bins * width + column, row);
+                    sum += vote >> 16 == x % bins ? vote & 0xffff : 0;
+                }
+                tallies_row(y)[x] = sum;
+            }";
+        let (tallies, sizes) = (gpu.output(0), [self.width as u32, self.height as u32, self.dims[2] as u32]);
+        gpu.grid([tallies.width, tallies.height], [64, 2], code)
+            .bind(&["votes"], &["tallies"])
+            .constants("int width, height, bins", sizes);
+    }
 }
 
 /// Scales the tallies into the two tensors.
@@ -201,5 +233,23 @@ impl Task for Publish {
             }
         }
         Ok(())
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let [columns, rows, bins] = self.dims;
+        let code = "uint all = 0;
+            for (int bin = 0; bin < bins; bin++) {
+                const uint sum = tallies_at(index % columns * bins + bin, index / columns);
+                histograms[index * cell_step + bin * bin_step] = min(to_int(sum * bin_scale + 0.5f), 32767);
+                all += sum;
+            }
+            magnitudes[index] = min(to_int(all * magnitude_scale + 0.5f), 32767);";
+        let (cell_step, bin_step) = self.convention.strides(columns * rows, bins);
+        gpu.map_items(&["tallies"], &["magnitudes", "histograms"], code)
+            .constants(
+                "int columns, bins, cell_step, bin_step",
+                [columns, bins, cell_step, bin_step].map(|size| size as u32),
+            )
+            .constants("float magnitude_scale, bin_scale", self.scales.map(f32::to_bits));
     }
 }

@@ -190,6 +190,56 @@ impl Task for Normalise {
         });
         Ok(())
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let (Grid { x, y, bins, convention }, len) = (self.grid, self.grid.block_len());
+        let is_suite = convention == Convention::Suite && self.has_magnitudes;
+        let magnitude = if self.has_magnitudes { "(float)magnitudes[cell]" } else { "1.0f" };
+        let (weight, store) = if is_suite { ("1.0f", "trunc") } else { ("1.0f / max(magnitude, 0.5f)", "") };
+        // A thread has no room for its block, so it works the values out anew for each pass.
+        let pass = |action: &str| {
+            format!(
+                "UNROLL for (int lane = 0; lane < 16; lane++) sums[lane] = 0.0f;
+                magnitude_squares = 0.0f;
+                for (int at = 0; at < len; at++) {{
+                    const int cell = corner + at / bins / block_cells * cells + at / bins % block_cells;
+                    const float magnitude = {magnitude};
+                    float value = histograms[cell * cell_step + at % bins * bin_step] * ({weight});
+                    if (at % bins == 0) magnitude_squares += magnitude * magnitude;
+                    {action}
+                    sums[at % 16] += value * value;
+                }}
+                UNROLL for (int lane = 0; lane < 4; lane++)
+                    sums[lane] = (sums[lane] + sums[lane + 8]) + (sums[lane + 4] + sums[lane + 12]);
+                squares = (sums[0] + sums[2]) + (sums[1] + sums[3]);\n"
+            )
+        };
+        let clip = format!("value = {store}(min(value / first, most) * one);");
+        let mut code = "const int corner = index / starts * cells + index % starts;\nfloat sums[16], squares, magnitude_squares;\n".to_owned();
+        code += &pass("");
+        code += &format!(
+            "const float first = sqrt({} + 1e-14f);\n",
+            if is_suite { "magnitude_squares" } else { "squares" }
+        );
+        let mut last = clip.clone();
+        if self.threshold.is_some() {
+            code += &(pass(&clip) + "const float second = sqrt(squares + 1e-14f);\n");
+            last += &format!("value = {store}(value / second * one);");
+        }
+        let place = "index / starts * starts * len + index % starts * block_step + at * value_step";
+        code += &pass(&format!("{last}\nblocks[{place}] = saturate_s16(to_int(rint(value)));"));
+        let ((cell_step, bin_step), (block_step, value_step)) =
+            (convention.strides(x.cells * y.cells, bins), convention.strides(x.starts(), len));
+        let sizes =
+            [x.cells, x.block_cells, x.starts(), bins, len, cell_step, bin_step, block_step, value_step];
+        gpu.each(x.starts() * y.starts(), &code)
+            .bind(&["histograms", "magnitudes"], &["blocks"])
+            .constants(
+                "int cells, block_cells, starts, bins, len, cell_step, bin_step, block_step, value_step",
+                sizes.map(|size| size as u32),
+            )
+            .constants("float most, one", [self.threshold.unwrap_or(f32::MAX), self.one].map(f32::to_bits));
+    }
 }
 
 /// Copies each window's blocks to its descriptor.
@@ -236,5 +286,29 @@ impl Task for Concatenate {
             }
         }
         Ok(())
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let (Grid { x, y, convention, .. }, len) = (self.0, self.0.block_len());
+        let (window_step, feature_step) = convention.strides(x.windows * y.windows, self.0.window_len());
+        let (block_step, value_step) = convention.strides(x.starts(), len);
+        let code = "const int window = index / window_step % (across * down), feature = index / feature_step % window_len;
+            const int left = window % across * window_x + feature / len % window_blocks * block_x;
+            const int top = window / across * window_y + feature / len / window_blocks * block_y;
+            features[index] = blocks[top * starts * len + left * block_step + feature % len * value_step];";
+        let words = |sizes: &[usize]| sizes.iter().map(|&size| size as u32).collect::<Vec<_>>();
+        gpu.map_items(&["blocks"], &["features"], code)
+            .constants(
+                "int window_step, feature_step, block_step, value_step",
+                words(&[window_step, feature_step, block_step, value_step]),
+            )
+            .constants(
+                "int window_x, window_y, block_x, block_y",
+                words(&[x.window_stride, y.window_stride, x.block_stride, y.block_stride]),
+            )
+            .constants(
+                "int across, down, window_blocks, starts, len, window_len",
+                words(&[x.windows, y.windows, x.window_blocks, x.starts(), len, self.0.window_len()]),
+            );
     }
 }

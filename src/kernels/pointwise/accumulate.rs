@@ -85,4 +85,12 @@ impl RowStage for AddSquare {
             },
         );
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gpu.map(&["src", "before"], &["dst"], "dst = saturate_s16(before + (src * src >> shift));").begun(
+            "int shift",
+            self,
+            |stage, words| words.push(stage.shift),
+        );
+    }
 }

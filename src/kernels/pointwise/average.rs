@@ -63,4 +63,12 @@ impl RowStage for Average {
             },
         );
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gpu.map(&["a", "b"], &["dst"], "dst = (int)(a * alpha + b * (1.0f - alpha));").begun(
+            "float alpha",
+            self,
+            |stage, words| words.push(stage.alpha.to_bits()),
+        );
+    }
 }

@@ -169,4 +169,18 @@ impl Arithmetic for Binary {
             },
         );
     }
+
+    fn expression(&self) -> String {
+        let narrowed = |number| self.depths.output.narrowed(self.depths.saturate, number);
+        match self.operator {
+            Operator::And => "a & b".into(),
+            Operator::Or => "a | b".into(),
+            Operator::Xor => "a ^ b".into(),
+            Operator::Min => "min(a, b)".into(),
+            Operator::Max => "max(a, b)".into(),
+            Operator::Add => narrowed("a + b"),
+            Operator::Subtract => narrowed("a - b"),
+            Operator::AbsDiff => "min(iabs(a - b), 32767)".into(),
+        }
+    }
 }

@@ -87,4 +87,13 @@ impl RowStage for ConvertDepth {
             ),
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let code = match self.rule {
+            Rule::Widen => "dst = (short)(src << shift);",
+            Rule::Saturate => "dst = saturate_u8(src >> shift);",
+            Rule::Wrap => "dst = src >> shift & 255;",
+        };
+        gpu.map(&["src"], &["dst"], code).begun("int shift", self, |stage, words| words.push(stage.shift));
+    }
 }

@@ -55,6 +55,18 @@ impl Depth {
         };
         store(line, x, bytes);
     }
+
+    /// A shader's expression for an `int` as a number of this type.
+    pub fn narrowed(self, saturate: bool, number: &str) -> String {
+        match (self, saturate) {
+            (Self::Unsigned8, true) => format!("saturate_u8({number})"),
+            (Self::Signed8, true) => format!("clamp({number}, -128, 127)"),
+            (Self::Signed16, true) => format!("saturate_s16({number})"),
+            (Self::Unsigned8, false) => format!("(uchar)({number})"),
+            (Self::Signed8, false) => format!("(signed char)({number})"),
+            (Self::Signed16, false) => format!("(short)({number})"),
+        }
+    }
 }
 
 /// The types of two inputs and an output, and what becomes of a result that the output cannot hold.
@@ -158,6 +170,12 @@ pub trait Arithmetic: Clone + Send + Sync + 'static {
 
     /// This is not inlined, so that images and tensors share its code; it must enter [`Simd::vectorize`] itself.
     fn compute<S: Simd>(&self, simd: S, lines: Lines);
+
+    /// A shader's expression for the result, from the `int`s `a` and `b`.
+    fn expression(&self) -> String;
+
+    /// Adds what the expression needs.
+    fn equip(&self, _shader: &mut Shader) {}
 }
 
 /// The stage that applies an operation to the rows of two images.
@@ -181,6 +199,10 @@ impl<A: Arithmetic> RowStage for Pixelwise<A> {
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         let tile = tile.joined();
         self.0.compute(simd, Lines::Rows([tile.source(0), tile.source(1)], tile.sink(0)));
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        self.0.equip(gpu.map(&["a", "b"], &["dst"], format!("dst = {};", self.0.expression())));
     }
 }
 

@@ -64,6 +64,14 @@ impl Lookup {
             },
         );
     }
+
+    /// A shader's expression for the entry of `number` in `table`.
+    pub fn expression(&self) -> &'static str {
+        match self.depth {
+            Depth::Signed16 => "table[clamp(number + table_len / 2, 0, table_len - 1)]",
+            _ => "table[min(number, table_len - 1)]",
+        }
+    }
 }
 
 fn look_up_words<S: Simd>(simd: S, table: &[i16], line: &[i16], out: &mut [i16]) {
@@ -114,5 +122,9 @@ impl RowStage for Lookup {
         for y in tile.rows() {
             self.line(simd, tile.inputs, source.row(y), sink.row(y));
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gpu.map(&["number", "table"], &["dst"], format!("dst = {};", self.expression()));
     }
 }

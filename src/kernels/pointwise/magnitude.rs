@@ -38,6 +38,13 @@ pub fn magnitude<S: Simd>(x: S::i16s, y: S::i16s) -> S::i16s {
     ))
 }
 
+/// [`magnitude`] for shaders. The root need only be near, since the comparisons correct it.
+pub const MAGNITUDE_SOURCE: &str = "
+FUNCTION int magnitude(int gx, int gy) {
+    const int square = min((uint)(gx * gx) + (uint)(gy * gy), 32767u * 32767u), root = (int)rough_sqrt((float)square);
+    return root + (square > root * root + root);
+}";
+
 #[derive(Clone)]
 struct Magnitude;
 
@@ -54,5 +61,9 @@ impl RowStage for Magnitude {
             #[inline(always)]
             |x, y| [magnitude::<S>(x[0], y[0]), magnitude::<S>(x[1], y[1])],
         );
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gpu.map(&["gx", "gy"], &["dst"], "dst = magnitude(gx, gy);").function(MAGNITUDE_SOURCE);
     }
 }

@@ -125,6 +125,16 @@ impl Multiply {
         );
         (even & 0xffff_ffff | odd << 32).bitcast()
     }
+
+    fn scale(&self, inputs: Inputs) -> Result<f64> {
+        let scale: f32 = inputs.value(2);
+        ensure!(
+            (0.0..=f32::MAX).contains(&scale),
+            VX_ERROR_INVALID_VALUE,
+            "parameter 2 (scale) is {scale}; it must be finite and not negative"
+        );
+        Ok(f64::from(scale) * self.unit)
+    }
 }
 
 impl Arithmetic for Multiply {
@@ -133,13 +143,7 @@ impl Arithmetic for Multiply {
     }
 
     fn begin(&mut self, inputs: Inputs) -> Result<()> {
-        let scale: f32 = inputs.value(2);
-        ensure!(
-            (0.0..=f32::MAX).contains(&scale),
-            VX_ERROR_INVALID_VALUE,
-            "parameter 2 (scale) is {scale}; it must be finite and not negative"
-        );
-        self.scaling = self.scaling(f64::from(scale) * self.unit);
+        self.scaling = self.scaling(self.scale(inputs)?);
         Ok(())
     }
 
@@ -182,4 +186,43 @@ impl Arithmetic for Multiply {
             },
         );
     }
+
+    fn expression(&self) -> String {
+        let Depths { inputs, output, saturate } = self.depths;
+        let flags = [inputs == [Depth::Signed16; 2], self.to_nearest, saturate];
+        let [is_long, to_nearest, saturate] = flags.map(u8::from);
+        let scaled = format!("scale_product(a * b, factor, shift, {is_long}, {to_nearest}, {saturate})");
+        output.narrowed(self.depths.saturate, &scaled)
+    }
+
+    fn equip(&self, shader: &mut Shader) {
+        let multiply = *self;
+        shader.function(SCALE_PRODUCT).uniforms("uint factor; int shift", move |inputs| {
+            // The scale has the 24 significant bits of a float.
+            let bits = multiply.scale(inputs)?.to_bits();
+            let (factor, shift) = (bits >> 29 & 0x7f_ffff | 1 << 23, 1023 + 23 - (bits >> 52 & 0x7ff) as i32);
+            let (mut factor, mut shift) =
+                (factor as u32, shift.clamp(if multiply.depths.saturate { 0 } else { -16 }, 62));
+            if shift < 0 {
+                (factor, shift) = (factor << -shift, 0);
+            }
+            Ok([factor, shift as u32])
+        });
+    }
 }
+
+/// `product * factor / 2^shift`, in integers. A long product is first rounded to 53 bits, as a double would be.
+const SCALE_PRODUCT: &str = "
+FUNCTION uint64 shift_to_nearest(uint64 a, int bits) {
+    return bits ? (a + (((uint64)1 << (bits - 1)) - 1) + (a >> bits & 1)) >> bits : a;
+}
+FUNCTION int scale_product(int product, uint factor, int shift, bool is_long, bool to_nearest, bool saturate) {
+    uint64 size = (uint64)(uint)iabs(product) * factor;
+    if (is_long && size >> 53 && shift > 0) {
+        const int excess = 11 - clz((uint)(size >> 32));
+        size = shift_to_nearest(size, excess) << excess;
+    }
+    size = to_nearest ? shift_to_nearest(size, shift) : size >> shift;
+    const int low = saturate && size > 65535 ? 65535 : (int)(size & 65535);
+    return product < 0 ? -low : low;
+}";

@@ -34,11 +34,12 @@ fn ratio<S: Simd>(small: S::u16s, large: S::u16s) -> S::i16s {
     ))
 }
 
+/// The arctangent on 0..=1 as a polynomial in the odd powers, highest first.
+const ARCTANGENT: [i16; 4] = [-407, 1526, -3350, 10422];
+
 /// The angle of each gradient in 65536ths of a turn.
 #[inline(always)]
 pub fn angle<S: Simd>(simd: S, x: S::i16s, y: S::i16s) -> S::u16s {
-    /// The arctangent on 0..=1 as a polynomial in the odd powers, highest first.
-    const ARCTANGENT: [i16; 4] = [-407, 1526, -3350, 10422];
     let (across, down) = (x.unsigned_abs(), y.unsigned_abs());
     let tangent = ratio::<S>(across.min(down), across.max(down));
     let square = mul_round(simd, tangent, tangent);
@@ -71,5 +72,17 @@ impl RowStage for Phase {
                 ((angle(simd, x[0], y[0]) + 128) >> 8).relaxed_narrow((angle(simd, x[1], y[1]) + 128) >> 8)
             },
         );
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let [a, b, c, d] = ARCTANGENT;
+        let code = format!("const int across = iabs(gx), down = iabs(gy);
+            const int tangent = (int)(min(across, down) * 32767.5f / max3(across, down, 1));
+            const int square = mul_round(tangent, tangent);
+            int angle = mul_round(mul_round(mul_round(mul_round({a}, square) + {b}, square) + {c}, square) + {d}, tangent);
+            if (down > across) angle = 0x4000 - angle;
+            if (gx < 0) angle = 0x8000 - angle;
+            dst = ((gy < 0 ? -angle : angle) + 128) >> 8 & 255;");
+        gpu.map(&["gx", "gy"], &["dst"], code);
     }
 }

@@ -110,4 +110,14 @@ impl RowStage for Threshold {
             ),
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gpu.map(&["src"], &["dst"], "dst = (uint)(src - start) <= reach ? inside : outside;").begun(
+            "int start; uint reach; int inside, outside",
+            self,
+            |Self { test: Test { start, reach, inside, outside }, .. }, words| {
+                words.extend([*start as i16 as u32, (*reach).into(), (*inside).into(), (*outside).into()]);
+            },
+        );
+    }
 }

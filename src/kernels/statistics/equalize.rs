@@ -16,7 +16,7 @@ fn expand(node: &mut Node) -> Result<()> {
     let input = node.image(0, &[U8])?;
     let output = node.output_like(1, &input, &[U8])?;
     let table = node.temporary(LutDesc { item: ItemType::of(VX_TYPE_UINT8), count: 256 });
-    node.rows(Histogram::new(Summary::Table(equalizer)), &[input.point()], &[table.value]);
+    node.rows(Histogram::new(Summary::Table(equalizer, EQUALIZER)), &[input.point()], &[table.value]);
     node.rows(Lookup::BYTES, &[input.point(), table.whole()], &[output.value]);
     Ok(())
 }
@@ -32,3 +32,16 @@ fn equalizer(counts: &[u64; 256]) -> [u8; 256] {
             .map_or(value as u8, |level| level as u8)
     })
 }
+
+/// [`equalizer`] as a shader.
+const EQUALIZER: &str = "SHARED uint own[256];
+    own[x] = counts[x];
+    BARRIER();
+    uint64 darkest = 0, at_most = 0, total = 0;
+    for (int value = 0; value < 256; value++) {
+        total += own[value];
+        if (!darkest) darkest = total;
+        if (value == x) at_most = total;
+    }
+    const uint64 spread = total - darkest;
+    table[x] = spread ? ((at_most ? at_most - darkest : 0) * 255 + spread / 2) / spread : x;";

@@ -20,7 +20,8 @@ fn expand(node: &mut Node) -> Result<()> {
 #[derive(Clone)]
 pub(super) enum Summary {
     Bins(DistributionDesc),
-    Table(fn(&[u64; 256]) -> [u8; 256]),
+    /// Also as code for 256 threads `x`, from `counts` to `table`.
+    Table(fn(&[u64; 256]) -> [u8; 256], &'static str),
 }
 
 #[derive(Clone)]
@@ -61,7 +62,7 @@ impl RowStage for Histogram {
     fn finish(&mut self, _: Inputs, outputs: &Outputs) -> Result<()> {
         self.tally.drain_into(&mut self.totals);
         match self.summary {
-            Summary::Table(make) => outputs.items(0).copy_from_slice(&make(&self.totals)),
+            Summary::Table(make, _) => outputs.items(0).copy_from_slice(&make(&self.totals)),
             Summary::Bins(DistributionDesc { offset, range, .. }) => {
                 let bins = outputs.items::<u32>(0);
                 bins.fill(0);
@@ -75,5 +76,32 @@ impl RowStage for Histogram {
             }
         }
         Ok(())
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let (counts, DistributionDesc { bins, offset, range }) = match self.summary {
+            Summary::Bins(bins) => (gpu.write(0), bins),
+            Summary::Table(..) => {
+                let bins = DistributionDesc { bins: 256, offset: 0, range: 256 };
+                (gpu.temporary(bins).value, bins)
+            }
+        };
+        let each = "for (int value = THREAD; value < 256; value += BLOCK_THREADS)";
+        let before = format!("SHARED uint $tally[256];\n{each} $tally[value] = 0;\nBARRIER();");
+        let after = format!("BARRIER();
+            {each} {{
+                const int64 place = (int64)value - offset;
+                if ($tally[value] && place >= 0 && place < range)
+                    atomic_add(counts + (bins == range ? place : (uint64)place * bins / range), $tally[value]);
+            }}");
+        gpu.clear(counts);
+        gpu.map(&["src"], &[], "if (src_is_valid(x, y)) atomic_add($tally + src, 1u);")
+            .around(before, after)
+            .update("counts", counts)
+            .constants("uint bins, range; int offset", [bins as u32, range, offset as u32]);
+        if let Summary::Table(_, code) = self.summary {
+            let table = gpu.write(0);
+            gpu.grid([256, 1], [256, 1], code).read("counts", Read::whole(counts)).write("table", table);
+        }
     }
 }

@@ -119,11 +119,44 @@ impl RowStage for Moments {
 
     fn finish(&mut self, inputs: Inputs, outputs: &Outputs) -> Result<()> {
         let valid = inputs.valid(0);
-        let count = (u128::from(valid.width()) * u128::from(valid.height())).max(1);
-        let spread = count * u128::from(self.squares) - u128::from(self.sum).pow(2);
-        let divisor = count as f64;
-        outputs.set(0, (self.sum as f64 / divisor) as f32);
-        outputs.set(1, ((spread as f64).sqrt() / divisor) as f32);
+        let count = (u64::from(valid.width()) * u64::from(valid.height())).max(1);
+        // Measured from the nearest whole mean, the sums are small enough for single precision.
+        let whole = (self.sum + count / 2) / count;
+        let excess = (self.sum as i64 - (whole * count) as i64) as f32 / count as f32;
+        let squares = (self.squares + whole * whole * count - 2 * whole * self.sum) as f32 / count as f32;
+        outputs.set(0, whole as f32 + excess);
+        outputs.set(1, (squares - excess * excess).sqrt());
         Ok(())
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let totals =
+            gpu.temporary(TensorDesc::new(crate::types::ItemType::of(VX_TYPE_UINT32), 0, &[4])).value;
+        let before = "uint $sum = 0, $squares = 0;
+            SHARED uint $block[3];
+            if (THREAD < 3) $block[THREAD] = 0;
+            BARRIER();";
+        let after = "atomic_add($block, $sum);
+            atomic_add($block + 1, $squares & 0xffff);
+            atomic_add($block + 2, $squares >> 16);
+            BARRIER();
+            if (THREAD < 2) atomic_add_wide(totals + 2 * THREAD, THREAD ? $block[1] + ((uint64)$block[2] << 16) : $block[0]);";
+        let finish = "const uint64 sum = totals[0] | (uint64)totals[1] << 32, all = totals[2] | (uint64)totals[3] << 32;
+            const uint64 pixels = (uint64)columns * rows, count = pixels ? pixels : 1;
+            const uint64 whole = (sum + count / 2) / count;
+            const float excess = (float)(int64)(sum - whole * count) / (float)count;
+            const float squares = (float)(all + whole * whole * count - 2 * whole * sum) / (float)count;
+            *mean = (float)whole + excess;
+            *deviation = sqrt(squares - excess * excess);";
+        let (mean, deviation) = (gpu.write(0), gpu.write(1));
+        gpu.clear(totals);
+        gpu.map(&["src"], &[], "if (src_is_valid(x, y)) { $sum += src; $squares += src * src; }")
+            .around(before, after)
+            .update("totals", totals);
+        gpu.grid([1, 1], [1, 1], finish)
+            .read("totals", Read::whole(totals))
+            .write("mean", mean)
+            .write("deviation", deviation)
+            .uniforms("uint columns, rows", |inputs| Ok([inputs.valid(0).width(), inputs.valid(0).height()]));
     }
 }

@@ -137,6 +137,14 @@ impl<T: Sample> RowStage for Channel<T> {
             }
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let code =
+            "dst = src[y * dst_width * channels + min(x * channels + channel, dst_width * channels - 1)];";
+        gpu.map(&["src"], &["dst"], code)
+            .constant("channel", self.channel as i32)
+            .constant("channels", self.channels as i32);
+    }
 }
 
 /// A neighbour within the radius.
@@ -174,15 +182,18 @@ impl<const C: usize> Bilateral<C> {
 /// Adding this to a small float leaves the nearest integer in its low bits.
 const ROUNDER: f32 = (3 << 22) as f32;
 
+/// Two to a power from -0.5 to 0.5 as a polynomial, highest term first.
+const POWER: [f32; 4] = [0.055_008_9, 0.242_211, 0.693_282_9, 1.0];
+
 /// Two to a power that is not positive, to one part in 10,000. Powers too small to matter are raised to 2^-60.
 #[inline(always)]
 fn exp2<S: Simd>(simd: S, exponent: S::f32s) -> S::f32s {
     let exponent = exponent.max(-60.0);
     let rounded = exponent + ROUNDER;
     let fraction = exponent - (rounded - ROUNDER);
-    let mut power = S::f32s::splat(simd, 0.055_008_9);
-    for coefficient in [0.242_211, 0.693_282_9, 1.0] {
-        power = power.mul_add_precise(fraction, coefficient);
+    let mut power = S::f32s::splat(simd, POWER[0]);
+    for coefficient in &POWER[1..] {
+        power = power.mul_add_precise(fraction, *coefficient);
     }
     (power.bitcast::<S::i32s>() + (rounded.bitcast::<S::i32s>() << 23)).bitcast()
 }
@@ -252,6 +263,37 @@ impl<const C: usize> RowStage for Bilateral<C> {
             }
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let [a, b, c, d] = POWER;
+        let exp2 = format!("FUNCTION float rough_exp2(float exponent) {{
+                const float raised = max(exponent, -60.0f), rounded = raised + {ROUNDER:?}f, rest = raised - (rounded - {ROUNDER:?}f);
+                const float power = fma(fma(fma({a:?}f, rest, {b:?}f), rest, {c:?}f), rest, {d:?}f);
+                return as_float(as_int(power) + (as_int(rounded) << 23));
+            }}");
+        let channels = |line: &dyn Fn(usize) -> String| (0..C).map(line).collect::<String>();
+        let mut code = "float total = 1.0f, weight, distance;\n".to_owned()
+            + &channels(&|c| format!("float sum{c} = 0.0f, step{c};\n"));
+        for (index, Tap { column, row, .. }) in self.taps.iter().enumerate() {
+            code += &channels(&|c| {
+                format!("step{c} = src{c}({column} - {0}, {row} - {0}) - src{c}(0, 0);\n", self.radius)
+            });
+            code += &format!("distance = {};\n", &channels(&|c| format!(" + fabs(step{c})"))[3..]);
+            code += &format!(
+                "total += weight = rough_exp2(fma(distance * falloff, distance, exponents[{index}]));\n"
+            );
+            code += &channels(&|c| format!("sum{c} = fma(weight, step{c}, sum{c});\n"));
+        }
+        code += &channels(&|c| {
+            format!("dst{c} = (short)as_int(src{c}(0, 0) + {ROUNDER:?}f + sum{c} / total);\n")
+        });
+        gpu.map(&["", "", "src0", "src1", "src2", "src3"], &["dst0", "dst1", "dst2", "dst3"], code)
+            .function(exp2)
+            .begun(format!("float falloff, exponents[{}]", self.taps.len()), self, |stage, words| {
+                words.push(stage.falloff.to_bits());
+                words.extend(stage.taps.iter().map(|tap| tap.exponent.to_bits()));
+            });
+    }
 }
 
 /// Puts the planes of the channels back into a tensor.
@@ -290,5 +332,15 @@ impl<T: Sample> Task for Interleave<T> {
             },
         );
         Ok(())
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let store = |c| format!("dst[(y * src0_width + x) * {} + {c}] = src{c};", self.channels);
+        let planes: Vec<_> = (0..self.channels).map(|channel| gpu.input(channel).point()).collect();
+        let shader = gpu.map(&[], &["dst"], (0..self.channels).map(store).collect::<String>());
+        ["src0", "src1", "src2", "src3"]
+            .into_iter()
+            .zip(planes)
+            .for_each(|(name, plane)| _ = shader.read(name, plane));
     }
 }

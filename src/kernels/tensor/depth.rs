@@ -85,8 +85,6 @@ impl ConvertTensor {
     #[inline(always)]
     fn line<S: Simd>(&self, simd: S, norm: f32, offset: f32, line: &[u8], out: &mut [u8]) {
         let Self { from, to, saturate, .. } = *self;
-        // Units are powers of two, so moving them out of the formula changes no bit.
-        let (offset, norm) = (offset / from.unit, norm / from.unit * to.unit);
         for x in blocks(out.len() / to.size(), S::u8s::LEN) {
             let values = from.load(simd, line, x);
             let values = unrolled(
@@ -96,10 +94,9 @@ impl ConvertTensor {
             to.store::<S>(out, x, saturate, values);
         }
     }
-}
 
-impl Task for ConvertTensor {
-    fn run(&mut self, inputs: Inputs, outputs: &Outputs, machine: &Machine) -> Result<()> {
+    /// The norm and the offset, for stored numbers.
+    fn coefficients(&self, inputs: Inputs) -> Result<(f32, f32)> {
         let (norm, offset): (f32, f32) = (inputs.value(1), inputs.value(2));
         ensure!(
             norm.is_finite() && norm != 0.0,
@@ -111,10 +108,30 @@ impl Task for ConvertTensor {
             VX_ERROR_INVALID_VALUE,
             "parameter 3 (offset) is {offset}; it must be finite"
         );
+        // Units are powers of two, so moving them out of the formula changes no bit.
+        Ok((norm / self.from.unit * self.to.unit, offset / self.from.unit))
+    }
+}
+
+impl Task for ConvertTensor {
+    fn run(&mut self, inputs: Inputs, outputs: &Outputs, machine: &Machine) -> Result<()> {
+        let (norm, offset) = self.coefficients(inputs)?;
         let (source, sink) = ([(&self.spread, inputs.items(0))], (self.to.size(), outputs.items(0)));
         for_each_line(machine, 20, source, sink, |[line], out| {
             vectorized!(machine.level, |simd| self.line(simd, norm, offset, line, out));
         });
         Ok(())
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let (real, task) = ("(src[index] - offset) / norm", self.clone());
+        let stored = self
+            .to
+            .depth
+            .map_or(real.into(), |depth| depth.narrowed(self.saturate, &format!("to_int({real})")));
+        gpu.map_items(&["src"], &["dst"], &format!("dst[index] = {stored};"))
+            .uniforms("float norm, offset", move |inputs| {
+                task.coefficients(inputs).map(|(norm, offset)| [norm.to_bits(), offset.to_bits()])
+            });
     }
 }

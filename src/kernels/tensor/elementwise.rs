@@ -94,4 +94,16 @@ impl<A: Arithmetic> Task for Elementwise<A> {
         });
         Ok(())
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let names = ["first_axes", "second_axes"];
+        let [a, b] = [0, 1].map(|input| self.spreads[input].index(names[input]));
+        let code = format!(
+            "const int a = first[{a}], b = second[{b}];\ndst[index] = {};",
+            self.arithmetic.expression()
+        );
+        let shader = gpu.map_items(&["first", "second"], &["dst"], &code);
+        self.spreads.iter().zip(names).for_each(|(spread, name)| spread.equip(shader, name));
+        self.arithmetic.equip(shader);
+    }
 }

@@ -43,4 +43,9 @@ impl Task for TensorLookup {
         });
         Ok(())
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let code = format!("const int number = src[index];\ndst[index] = {};", self.lookup.expression());
+        gpu.map_items(&["src", "table"], &["dst"], &code);
+    }
 }

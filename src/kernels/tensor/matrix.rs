@@ -249,4 +249,31 @@ impl Task for Product {
         });
         Ok(())
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let Desc::Tensor(TensorDesc { dims: [columns, rows, ..], .. }) = gpu.desc(gpu.write(0)) else {
+            return;
+        };
+        let addend = if self.has_addend { " + addend[y * columns + x]" } else { "" };
+        let result = self
+            .depth
+            .narrowed(true, &format!("(int)(sum < -99999 ? -99999 : sum > 99999 ? 99999 : sum){addend}"));
+        let code = format!("SHARED int a[16][16], b[16][16];
+            int64 sum = 1 << fraction >> 1;
+            for (int start = 0; start < inner; start += 16) {{
+                a[LOCAL_Y][LOCAL_X] = y < rows && start + LOCAL_X < inner ? left[y * inner + start + LOCAL_X] : 0;
+                b[LOCAL_Y][LOCAL_X] = x < columns && start + LOCAL_Y < inner ? right[(start + LOCAL_Y) * columns + x] : 0;
+                BARRIER();
+                UNROLL for (int term = 0; term < 16; term++) sum += (int64)a[LOCAL_Y][term] * b[term][LOCAL_X];
+                BARRIER();
+            }}
+            sum >>= fraction;
+            if (x < columns && y < rows) dst[y * columns + x] = {result};");
+        gpu.grid([columns as u32, rows as u32], [16, 16], code)
+            .bind(&["left", "right", "addend"], &["dst"])
+            .constants(
+                "int columns, rows, inner, fraction",
+                [columns as u32, rows as u32, self.inner as u32, self.fraction],
+            );
+    }
 }

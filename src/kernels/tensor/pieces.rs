@@ -67,6 +67,27 @@ impl Spread {
         }
         &room[..count.max(SHORTEST) * size]
     }
+
+    /// [`Spread::offset`] as a shader's expression of `index`, in numbers. [`Spread::equip`] adds the array `name`.
+    pub fn index(&self, name: &str) -> String {
+        let (mut rest, mut offset) = ("index".to_owned(), "0".to_owned());
+        let count = self.axes.iter().take_while(|&&(len, _)| len > 1).count();
+        for axis in 0..count {
+            let (len, step) = (format!("{name}[{}]", 2 * axis), format!("{name}[{}]", 2 * axis + 1));
+            offset += &if axis + 1 < count {
+                format!(" + {rest} % {len} * {step}")
+            } else {
+                format!(" + {rest} * {step}")
+            };
+            rest += &format!(" / {len}");
+        }
+        offset
+    }
+
+    pub fn equip(&self, shader: &mut Shader, name: &str) {
+        let words = self.axes.iter().flat_map(|&(len, step)| [len as u32, step as u32]);
+        shader.constants(format!("int {name}[{}]", 2 * MAX_TENSOR_RANK), words);
+    }
 }
 
 /// Room for a line of any type. Only integers are ever repeated.

@@ -155,4 +155,15 @@ impl Task for Transpose {
         });
         Ok(())
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let Desc::Tensor(TensorDesc { item, .. }) = gpu.desc(gpu.write(0)) else { return };
+        let code = "int rest = index / cell;
+            const int row = rest % rows, middle = (rest /= rows) % between, column = (rest /= between) % columns;
+            const int from = (((rest / columns * rows + row) * between + middle) * columns + column) * cell + index % cell;
+            ((GLOBAL ITEM *)dst)[index] = ((GLOBAL const ITEM *)src)[from];";
+        let code = code.replace("ITEM", ["uchar", "ushort", "uint", "uint64"][item.size.ilog2() as usize]);
+        let sizes = [self.cell / item.size, self.columns, self.between, self.rows].map(|size| size as u32);
+        gpu.map_items(&["src"], &["dst"], &code).constants("int cell, columns, between, rows", sizes);
+    }
 }

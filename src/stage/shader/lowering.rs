@@ -56,7 +56,7 @@ impl Lowering<'_> {
             inputs: Vec::new(),
             outputs: Vec::new(),
             constants: Vec::new(),
-            uniforms: None,
+            uniforms: Vec::new(),
             threads,
         };
         self.pieces.push((Body::Shader(Box::new(shader)), Ports::default()));
@@ -82,15 +82,7 @@ impl Lowering<'_> {
         outputs: &[&'static str],
         code: impl Into<String>,
     ) -> &mut Shader {
-        let ports = self.stage.ports.clone();
-        let shader = self.pixels(code);
-        for (&name, read) in inputs.iter().zip(ports.reads).filter(|(name, _)| !name.is_empty()) {
-            shader.read(name, read);
-        }
-        for (&name, value) in outputs.iter().zip(ports.writes).filter(|(name, _)| !name.is_empty()) {
-            shader.write(name, value);
-        }
-        shader
+        self.pixels(code).bind(inputs, outputs)
     }
 
     /// A kernel for each thread `x`, `y` of the blocks that cover `count`, so also for some beyond it. A block has
@@ -101,8 +93,22 @@ impl Lowering<'_> {
 
     /// A kernel for each `index` below `count`.
     pub fn each(&mut self, count: usize, code: &str) -> &mut Shader {
-        let code = format!("const int index = x;\nif (index < _count) {{\n{code}\n}}");
-        self.grid([count as u32, 1], [256, 1], code).constant("_count", count as i32)
+        // Several indices a thread keep more loads in flight.
+        let each =
+            "UNROLL for (int _k = 0; _k < 4; _k++) {\nconst int index = (4 * GROUP_X + _k) * 256 + LOCAL_X;";
+        let code = format!("{each}\nif (index < _count) {{\n{code}\n}}\n}}");
+        self.grid([count.div_ceil(4) as u32, 1], [256, 1], code).constant("_count", count as i32)
+    }
+
+    /// [`Lowering::each`] over the items of the stage's first output, with names as for [`Lowering::map`].
+    pub fn map_items(
+        &mut self,
+        inputs: &[&'static str],
+        outputs: &[&'static str],
+        code: &str,
+    ) -> &mut Shader {
+        let count = Layout::of(&self.desc(self.write(0)), 0).dims.iter().product();
+        self.each(count, code).bind(inputs, outputs)
     }
 
     /// Sets all the bytes of a value that is not a plane to zero, for later shaders to [update](Shader::update).
@@ -120,22 +126,25 @@ impl Lowering<'_> {
         self.pieces.push((Body::Task(Box::new(task)), ports));
     }
 
+    /// Fills a value that is not a plane from one of the same layout, which the expression `from` names.
+    pub fn copy_bytes(&mut self, from: &str, to: Value) -> &mut Shader {
+        let desc = self.desc(to);
+        let header = if let Desc::Array(_) = desc { ARRAY_HEADER } else { 0 };
+        let code =
+            format!("((GLOBAL uchar *)to)[index - header] = ((GLOBAL const uchar *){from})[index - header];");
+        self.each(Layout::of(&desc, 0).allocation(), &code).write("to", to).constant("header", header as i32)
+    }
+
     fn copy(&mut self) {
         let (from, to) = (self.read(0), self.write(0));
-        let (first, bytes) = match self.desc(to) {
-            Desc::Image(plane) if plane.format.bits() <= 32 => {
-                self.map(&["from"], &["to"], "to = from;");
-                return;
+        match self.desc(to) {
+            Desc::Image(plane) if plane.format.bits() <= 32 => self.map(&["from"], &["to"], "to = from;"),
+            Desc::Image(plane) => {
+                let code = "if (x < 2 * to_width && y < to_height) to_row(y)[x] = from_row(y)[x];";
+                self.grid([2 * plane.width, plane.height], [32, 8], code).read("from", from).write("to", to)
             }
-            Desc::Image(_) => return,
-            desc @ Desc::Array(_) => (-(ARRAY_HEADER as i32) / 4, Layout::of(&desc, 0).allocation()),
-            desc => (0, Layout::of(&desc, 0).allocation()),
+            _ => self.copy_bytes("from", to).read("from", from),
         };
-        // Bytes, since a view of a tensor may end in the middle of a word.
-        let code = "for (int byte = 16 * index; byte < min(16 * index + 16, bytes); byte++)
-            ((GLOBAL uchar *)(to + first))[byte] = ((GLOBAL const uchar *)(from + first))[byte];";
-        let shader = self.each(bytes.div_ceil(16), code).read("from", from).write("to", to);
-        shader.constant("first", first).constant("bytes", bytes as i32);
     }
 }
 
@@ -150,8 +159,12 @@ impl Op {
             Body::Copy => gpu.copy(),
             Body::Shader(_) | Body::Foreign(_) => {}
         }
-        let Lowering { program, pieces, stage: shared } = gpu;
+        let Lowering { program, mut pieces, stage: shared } = gpu;
         drop(shared);
+        let is_too_tall = |(body, _): &(Body, Ports)| matches!(body, Body::Shader(shader) if matches!(shader.threads, Threads::Grid { count, block } if count[1].div_ceil(block[1]) > MAX_BLOCKS_DOWN));
+        if pieces.iter().any(is_too_tall) {
+            pieces.clear();
+        }
         if pieces.is_empty() {
             return Err(Arc::into_inner(stage).expect("only shaders share their stage"));
         }

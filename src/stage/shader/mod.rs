@@ -24,9 +24,13 @@ mod lowering;
 use std::sync::Arc;
 
 pub use lowering::Lowering;
+use parking_lot::Mutex;
 
-use super::{Inputs, Op, Read, Value};
+use super::{Border, Footprint, Inputs, Op, Radius, Read, RowStage, Value};
 use crate::types::Result;
+
+/// No device allows more blocks in y.
+pub const MAX_BLOCKS_DOWN: u32 = 65535;
 
 pub struct Shader {
     /// The stage that the shader does all or part of. It decides the valid regions of its own outputs.
@@ -37,7 +41,7 @@ pub struct Shader {
     pub inputs: Vec<Input>,
     pub outputs: Vec<Output>,
     pub constants: Vec<(&'static str, i32)>,
-    pub uniforms: Option<Uniforms>,
+    pub uniforms: Vec<Uniforms>,
     pub threads: Threads,
 }
 
@@ -89,6 +93,18 @@ pub struct PixelParts {
 }
 
 impl Shader {
+    /// Binds the stage's own inputs and outputs, in order. An empty name skips one.
+    pub fn bind(&mut self, inputs: &[&'static str], outputs: &[&'static str]) -> &mut Self {
+        let ports = self.stage.ports.clone();
+        for (&name, read) in inputs.iter().zip(ports.reads).filter(|(name, _)| !name.is_empty()) {
+            self.read(name, read);
+        }
+        for (&name, value) in outputs.iter().zip(ports.writes).filter(|(name, _)| !name.is_empty()) {
+            self.write(name, value);
+        }
+        self
+    }
+
     pub fn read(&mut self, name: &'static str, read: Read) -> &mut Self {
         self.inputs.push(Input { name, read, steps: None });
         self
@@ -96,8 +112,10 @@ impl Shader {
 
     /// A plane of twice or half the output's size, of which each pixel needs the radius of `read`.
     pub fn stepped(&mut self, name: &'static str, read: Read, steps: [Step; 2]) -> &mut Self {
-        let footprint = super::Footprint::Scale { from: 1, to: 1, radius: read.footprint.radius() };
-        self.inputs.push(Input { name, read: Read { footprint, ..read }, steps: Some(steps) });
+        let radius = read.footprint.radius();
+        let border = if radius == Radius::default() { Border::Undefined } else { read.border };
+        let read = Read { footprint: Footprint::Scale { from: 1, to: 1, radius }, border, ..read };
+        self.inputs.push(Input { name, read, steps: Some(steps) });
         self
     }
 
@@ -133,8 +151,37 @@ impl Shader {
     ) -> &mut Self {
         let evaluate =
             move |inputs: Inputs, words: &mut Vec<u32>| bits(inputs).map(|bits| words.extend(bits));
-        self.uniforms = Some(Uniforms { declarations: declarations.into(), evaluate: Box::new(evaluate) });
+        self.uniforms.push(Uniforms { declarations: declarations.into(), evaluate: Box::new(evaluate) });
         self
+    }
+
+    /// As [`Shader::uniforms`], for numbers that [`RowStage::begin`] works out. `append` gets the stage after it.
+    pub fn begun<T: RowStage>(
+        &mut self,
+        declarations: impl Into<String>,
+        stage: &T,
+        append: impl Fn(&T, &mut Vec<u32>) + Send + Sync + 'static,
+    ) -> &mut Self {
+        let stage = Mutex::new(stage.clone());
+        let evaluate = move |inputs: Inputs, words: &mut Vec<u32>| {
+            let mut stage = stage.lock();
+            stage.begin(inputs).map(|()| append(&stage, words))
+        };
+        self.uniforms.push(Uniforms { declarations: declarations.into(), evaluate: Box::new(evaluate) });
+        self
+    }
+
+    /// As [`Shader::constant`], for declarations as in [`Shader::uniforms`].
+    pub fn constants(
+        &mut self,
+        declarations: impl Into<String>,
+        bits: impl IntoIterator<Item = u32>,
+    ) -> &mut Self {
+        let bits: Arc<[u32]> = bits.into_iter().collect();
+        self.uniforms(declarations, move |_| {
+            let bits = bits.clone();
+            Ok((0..bits.len()).map(move |index| bits[index]))
+        })
     }
 
     /// Work that neighbouring pixels share: `code` sets these `int`s from one column of the first input's window,

@@ -202,4 +202,22 @@ impl RowStage for Convolve {
             }
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let ConvolutionDesc { columns, rows, scale } = self.matrix;
+        let saturate = if self.to_bytes { "saturate_u8" } else { "saturate_s16" };
+        let code = format!("int sum = 0;
+            UNROLL for (int row = 0; row < {rows}; row++) UNROLL for (int column = 0; column < {columns}; column++)
+                sum += src({columns} / 2 - column, {rows} / 2 - row) * weights[row * {columns} + column];
+            dst = {saturate}((sum + (sum >> 31 & remainder)) >> shift);");
+        let weights = move |inputs: Inputs| {
+            let mut weights = [0; MAX_CONVOLUTION_SIDE * MAX_CONVOLUTION_SIDE];
+            weights.iter_mut().zip(inputs.items::<i16>(1)).for_each(|(word, &weight)| *word = weight as u32);
+            Ok(weights.into_iter().take(columns * rows))
+        };
+        gpu.map(&["src"], &["dst"], code)
+            .constant("shift", scale.ilog2() as i32)
+            .constant("remainder", (scale - 1) as i32)
+            .uniforms(format!("int weights[{}]", columns * rows), weights);
+    }
 }

@@ -1,5 +1,7 @@
 //! The least and the greatest of an image's valid pixels, and where they are.
 
+mod shaders;
+
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
@@ -203,5 +205,9 @@ impl<T: SimdIntElement + Pod + Send + Sync + Into<i32> + TryFrom<i32>> RowStage 
             }
         }
         Ok(())
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        shaders::add(gpu, &self.sides);
     }
 }

@@ -3,6 +3,8 @@
 //! Each row depends on the one above, so the threads first add up the columns of their bands. That gives every band
 //! the row that it starts from.
 
+mod shaders;
+
 use std::ops::Range;
 
 use crate::kernels::prelude::*;
@@ -69,6 +71,10 @@ impl Task for Integral {
 
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         Some(inputs.valid(0))
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        shaders::add(gpu);
     }
 }
 
