@@ -61,8 +61,23 @@ fn match_template(scene: &mut Scene) {
 }
 
 #[test]
+fn large_templates_give_the_same_exact_sums() {
+    for seed in 0..8 {
+        check_graph(seed, &|scene| {
+            let (width, height) = scene.choose(&[(48, 48), (16, 147), (141, 17), (37, 64)]);
+            let (columns, rows) = scene.choose(&[(0, 0), (1, 230), (420, 2), (37, 41)]);
+            let [input, template] =
+                [(width + columns, height + rows), (width, height)].map(|size| scene.fresh(size, U8));
+            let method = scene.choose(&[VX_COMPARE_L2, VX_COMPARE_CCORR, VX_COMPARE_CCORR_NORM]);
+            compare(scene, input, template, method);
+        });
+    }
+}
+
+#[test]
 fn the_largest_template_overflows_nothing() {
-    for (seed, &method) in (0..).zip(vx_comp_metric_e::ALL) {
+    let cases = vx_comp_metric_e::ALL.iter().flat_map(|&method| [(method, 255, 257), (method, 4369, 15)]);
+    for (seed, (method, width, height)) in (0..).zip(cases) {
         check_graph(seed, &|scene| {
             let dark = scene.vary().bool();
             let mut bright = |width, height, floor: i64| {
@@ -70,7 +85,8 @@ fn the_largest_template_overflows_nothing() {
                 let picture = Picture::of_pixels(width, height, U8, |_, _| floor + rng.i64(0..3));
                 scene.given(picture)
             };
-            let (input, template) = (bright(257, 259, 253), bright(255, 257, if dark { 0 } else { 253 }));
+            let (input, template) =
+                (bright(width + 2, height + 1, 253), bright(width, height, if dark { 0 } else { 253 }));
             compare(scene, input, template, method);
         });
     }

@@ -4,9 +4,11 @@
 //! template. Means are rounded down, normalised results are scaled by 2^15, and all saturate.
 
 mod energy;
+mod spectral;
 mod template;
 
 use self::energy::Energy;
+use self::spectral::SpectralCorrelation;
 use self::template::{Template, Term};
 use crate::kernels::prelude::*;
 use crate::types::Rect;
@@ -45,20 +47,39 @@ fn expand(node: &mut Node) -> Result<()> {
     )?;
     // A window lies right of its pixel and below it. The radius in x is for the slack that it brings.
     let windows = image.scaled(1, 1, Radius { x: 1, y: height }, Border::Undefined);
+    let mut reads = vec![windows, template.whole()];
+    let is_summed = matches!(term(method), Term::Product) && SpectralCorrelation::pays_for(template.size());
+    if is_summed {
+        let sums = node.temporary(output.with_format(U32));
+        node.task(SpectralCorrelation::default(), &[image.value, template.value], &[sums.value]);
+        reads.push(sums.point());
+    }
     let stage = Matching {
         method,
+        is_summed,
         size: (width, height),
         template: Template::default(),
         energy: Energy::default(),
         sums: Scratch::default(),
     };
-    node.rows(stage, &[windows, template.whole()], &[output.value]);
+    node.rows(stage, &reads, &[output.value]);
     Ok(())
 }
 
+fn term(method: vx_comp_metric_e) -> Term {
+    match method {
+        VX_COMPARE_HAMMING => Term::Xor,
+        VX_COMPARE_L1 => Term::Distance,
+        _ => Term::Product,
+    }
+}
+
+/// Reads the image and the template.
 #[derive(Clone)]
 struct Matching {
     method: vx_comp_metric_e,
+    /// Whether a third input holds the sums over the template.
+    is_summed: bool,
     /// Of the template.
     size: (u32, u32),
     template: Template,
@@ -92,18 +113,16 @@ impl Matching {
     fn compare<S: Simd, const ROWS: usize>(&mut self, simd: S, tile: &Tile) {
         let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<i16>(0));
         let (method, area, own_energy) = (self.method, self.area(), self.template.energy());
-        let term = match method {
-            VX_COMPARE_HAMMING => Term::Xor,
-            VX_COMPARE_L1 => Term::Distance,
-            _ => Term::Product,
-        };
         let needs_energy = matches!(method, VX_COMPARE_L2 | VX_COMPARE_L2_NORM | VX_COMPARE_CCORR_NORM);
         for top in tile.rows().step_by(ROWS) {
             let (len, count) = (sink.row(top).len(), ROWS.min((tile.rows().end - top) as usize));
             let pitch = len.next_multiple_of(64);
             let sums = self.sums.room(ROWS * pitch);
-            self.template.sum::<S, ROWS>(simd, term, source, top, count, sums);
+            if !self.is_summed {
+                self.template.sum::<S, ROWS>(simd, term(method), source, top, count, sums);
+            }
             for (y, sums) in (top..).zip(sums.chunks(pitch).take(count)) {
+                let sums = if self.is_summed { tile.source(2).row(y) } else { sums };
                 let energies =
                     if needs_energy { self.energy.row(simd, source, self.size, y, len) } else { sums };
                 let out = sink.row(y);
@@ -132,7 +151,7 @@ impl Matching {
 
 impl RowStage for Matching {
     fn cost(&self) -> u32 {
-        60 + self.area()
+        if self.is_summed { 60 } else { 60 + self.area() }
     }
 
     fn begin(&mut self, inputs: Inputs) -> Result<()> {

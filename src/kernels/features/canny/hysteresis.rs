@@ -49,7 +49,7 @@ impl Band<'_> {
                 (load(simd, self.ridges, index), load(simd, self.edges, index));
             let mut edges = old | self.spread(simd, behind) & ridges;
             // A carry runs up a whole run of ridges. Downward there is no such thing.
-            edges |= (ridges + edges ^ ridges) & ridges;
+            edges |= ((ridges + edges) ^ ridges) & ridges;
             let mut runs = ridges;
             for distance in [1, 2, 4] {
                 edges |= edges >> distance & runs;
