@@ -4,10 +4,13 @@
 # make bench [ARGS=...]     time the library beside OpenCV; ARGS=--help lists the options
 # make lint                 formatters, linters and the check for stale headers
 # make headers              regenerate include/VX from the Rust source
-# make install [PREFIX=DIR] [DESTDIR=DIR]
+# make check-hip            compile the GPU kernels for AMD's GPUs, and hold the HIP table against ROCm
+# make check-opencl         run the GPU kernels under Oclgrind
+# make install [PREFIX=DIR] [DESTDIR=DIR] [BACKEND=opencl|hip|cpu]
 #
 # Tests use Cargo's dev profile, which is optimised but keeps its checks, and the rest use release.
-# PROFILE=dev or PROFILE=release chooses for all.
+# PROFILE=dev or PROFILE=release chooses for all. A release has the OpenCL back end and the dev
+# profile both, unless BACKEND names one, `all` or `cpu`.
 
 PREFIX ?= /usr/local
 IMAGE ?= examples/coffee.jpg
@@ -22,12 +25,22 @@ OUT_dev := build/dev
 RUN_OUT := $(OUT_$(RUN_PROFILE))
 TEST_OUT := $(OUT_$(TEST_PROFILE))
 
+FEATURES_opencl := --no-default-features --features opencl
+FEATURES_hip := --no-default-features --features hip
+FEATURES_cpu := --no-default-features
+FEATURES_all := --all-features
+BACKEND_release := opencl
+BACKEND_dev := all
+features = $(or $(FEATURES_$(or $(BACKEND),$(BACKEND_$(1)))),$(error BACKEND must be opencl, hip, all or cpu))
+CARGO_TEST = cargo test --locked --profile $(TEST_PROFILE) $(call features,$(TEST_PROFILE))
+ROCM := build/rocm
+
 REQUIRE := tools/require.sh
 VENV := build/venv
 HEADERS := cargo run --quiet --locked --profile tool --package headers --
 sources = $(shell git ls-files --cached --others --exclude-standard $(1) ':!include')
 
-.PHONY: all library-release library-dev demo test ctest bench lint headers install clean
+.PHONY: all library-release library-dev demo test ctest check-hip check-opencl bench lint headers install clean
 .NOTPARALLEL:
 
 all: library-$(RUN_PROFILE)
@@ -36,7 +49,7 @@ all: library-$(RUN_PROFILE)
 library-release library-dev: LIB = $(OUT_$*)/lib
 library-release library-dev: library-%:
 	@$(REQUIRE) cargo cc
-	cargo build --locked --profile $*
+	cargo build --locked --profile $* $(call features,$*)
 	@install -C -D $(CARGO_TARGET_DIR)/$(subst dev,debug,$*)/libopenvx.so $(LIB)/libopenvx.so.1
 	@ln -sf libopenvx.so.1 $(LIB)/libopenvx.so
 	@$(CC) -shared -nostdlib -o $(LIB)/libvxu.so.1 -xc /dev/null -L$(LIB) \
@@ -51,15 +64,31 @@ demo: all
 
 test: ctest
 	@$(REQUIRE) python3
-	cargo test --locked --profile $(TEST_PROFILE)
+	$(CARGO_TEST)
 	python3 -m unittest discover --start-directory conformance
 
 ctest: library-$(TEST_PROFILE)
-	@$(REQUIRE) c++ cmake stb
+	@$(REQUIRE) c++ cmake stb pocl
 	@cmake -S ctest -B $(TEST_OUT)/ctest --log-level=WARNING \
 	    -DOPENVX_LIB_DIR=$(abspath $(TEST_OUT)/lib) -DOPENVX_INCLUDE_DIR=$(abspath $(INCLUDE))
 	@MAKEFLAGS=--silent cmake --build $(TEST_OUT)/ctest --parallel $$(nproc) --target $(or $(TEST),all)
 	cd $(TEST_OUT)/ctest && ctest --output-on-failure --parallel $$(nproc) $(if $(TEST),-R '^$(TEST)$$')
+
+# The tests' runs on PoCL leave the source of every kernel, and of some fused groups.
+check-hip: $(ROCM)
+	@$(REQUIRE) c++ pocl hip-headers
+	rm -rf build/kernels
+	FERROVX_DUMP=build/kernels CASES=2 $(CARGO_TEST) --test graphs -- random:: kernels::
+	KERNELS=build/kernels LD_LIBRARY_PATH=$(abspath $(ROCM))/lib $(CARGO_TEST) --test hip
+
+$(ROCM):
+	@$(REQUIRE) micromamba
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge hip-runtime-amd
+
+check-opencl:
+	@$(REQUIRE) oclgrind
+	FERROVX_DEVICE=Oclgrind FERROVX_CACHE= CASES=2 $(CARGO_TEST) --test graphs \
+	    --config 'target."cfg(all())".runner="tools/oclgrind.sh"' -- random:: kernels::
 
 bench: all $(VENV)/bench
 	$(VENV)/bin/python -m bench --library $(RUN_OUT)/lib/libopenvx.so $(ARGS)
@@ -67,7 +96,7 @@ bench: all $(VENV)/bench
 lint: $(VENV)/bench $(VENV)/tools
 	@$(REQUIRE) cargo cc clang-format shellcheck
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	$(HEADERS) --check
 	clang-format --dry-run --Werror $(call sources,'*.c' '*.cpp' '*.h')
 	shellcheck $(call sources,'*.sh' .ci/run)

@@ -1,22 +1,29 @@
 #!/usr/bin/env bash
 # Makes sure that the named prerequisites are there, installing the Debian packages of those that are not.
-# usage: require.sh NAME...    where a name is a command, `stb` or `venv`
+# usage: require.sh NAME...    where a name is a command, `stb`, `venv`, `pocl` or `hip-headers`
 set -euo pipefail
 
 present() {
     case $1 in
     stb) cc -E -xc - <<<'#include <stb/stb_image.h>' ;;
     venv) python3 -c 'import ensurepip, venv' ;;
+    pocl) test -e /etc/OpenCL/vendors/pocl.icd ;;
+    hip-headers) test -e /usr/include/hip/hip_runtime_api.h ;;
     *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
 
-declare -A package=([cc]=build-essential [c++]=build-essential [stb]=libstb-dev [venv]=python3-venv)
+declare -A package=([cc]=build-essential [c++]=build-essential [stb]=libstb-dev [venv]=python3-venv
+    [pocl]=pocl-opencl-icd [hip-headers]=libamdhip64-dev)
 missing=()
 for name in "$@"; do
     present "$name" && continue
     if [ "$name" = cargo ]; then
         echo "Rust 1.94 or later is needed, and distributions ship older ones: see https://rustup.rs" >&2
+        exit 1
+    fi
+    if [ "$name" = micromamba ]; then
+        echo "micromamba is needed to install ROCm from conda-forge: see https://mamba.readthedocs.io" >&2
         exit 1
     fi
     missing+=("${package[$name]:-$name}")

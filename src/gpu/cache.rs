@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Device, Program};
 use crate::types::Result;
-use crate::types::diagnostics::{Verbosity, dump, report};
+use crate::types::diagnostics::{Verbosity, report};
 
 /// The oldest entries beyond this are removed, once in each process that adds any.
 const MAX_BYTES: u64 = 256 << 20;
@@ -72,7 +72,7 @@ fn trim(folder: &Path, most: u64) {
 
 pub fn load_or_build(device: &dyn Device, source: &str) -> Result<Arc<dyn Program>> {
     static TRIMMED: Once = Once::new();
-    dump("kernel", "c", source);
+
     let entry = folder().map(|folder| (Entry::new(&folder, &device.info().identity, source), folder));
     if let Some(program) = entry.as_ref().and_then(|(entry, _)| device.load(&entry.read()?).ok()) {
         return Ok(program);

@@ -8,6 +8,10 @@ use crate::types::{Result, error};
 
 /// Each lists its devices, or says why it has none.
 const BACK_ENDS: &[fn() -> Result<Vec<Candidate>>] = &[
+    #[cfg(feature = "hip")]
+    super::hip::amd_candidates,
+    #[cfg(feature = "hip")]
+    super::hip::nvidia_candidates,
     #[cfg(feature = "opencl")]
     super::opencl::candidates,
 ];

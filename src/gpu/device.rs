@@ -22,8 +22,15 @@ pub struct Info {
     /// Multiprocessors, compute units or cores.
     pub units: u32,
     pub is_gpu: bool,
+    pub language: Language,
     /// The definitions that make the dialect this device's language.
     pub prelude: &'static str,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Language {
+    OpenCl,
+    Hip,
 }
 
 pub trait Device: Send + Sync {

@@ -4,6 +4,8 @@ mod cache;
 mod choose;
 mod detour;
 mod device;
+#[cfg(feature = "hip")]
+pub mod hip;
 mod launch;
 #[cfg(feature = "opencl")]
 mod opencl;
@@ -18,11 +20,12 @@ use parking_lot::Mutex;
 pub use detour::{Detours, Usage};
 pub use device::*;
 pub use launch::{Arguments, Launch};
-pub use source::{Budget, domain};
+pub use source::{Budget, complete, domain};
 pub use stream::{Place, Stream, Ticket};
 
 use crate::stage::{ALIGNMENT, Buffer};
 use crate::types::Result;
+use crate::types::diagnostics::dump;
 
 /// Offsets and indices in kernels are 32-bit, so larger data stays on the processor.
 pub const MAX_BYTES: usize = i32::MAX as usize - (1 << 16);
@@ -65,7 +68,8 @@ impl Gpu {
         if let Some(program) = &*slot {
             return Ok(program.clone());
         }
-        let text = source::complete(self.info(), source);
+        dump("kernel", "c", source);
+        let text = complete(self.info().prelude, self.info().is_gpu, source);
         Ok(slot.insert(cache::load_or_build(&*self.device, &text)?).clone())
     }
 

@@ -203,29 +203,28 @@ impl Data {
 
     /// Closes a map, and keeps what was written through it.
     pub fn unmap(&self, id: vx_map_id) -> Result<()> {
-        if let Some(staging) = self.close(id)?.staging
-            && staging.patch.usage != VX_READ_ONLY
-        {
-            // SAFETY: the promise of `map`. No handle could be swapped while the map was open.
-            unsafe { staging.patch.transfer(&staging.patch.memory, &staging.memory) };
-        }
-        Ok(())
+        self.close(id, true)
     }
 
     /// Closes a map without writing its copy back, if it has one.
     pub fn abandon(&self, id: vx_map_id) -> Result<()> {
-        self.close(id).map(drop)
+        self.close(id, false)
     }
 
-    fn close(&self, id: vx_map_id) -> Result<Map> {
+    fn close(&self, id: vx_map_id, keep: bool) -> Result<()> {
         let Some(map) = self.maps.open.lock().remove(&id) else {
             bail!(
                 VX_ERROR_INVALID_PARAMETERS,
                 "map_id is {id}; it must be that of an open map of this object"
             )
         };
+        if let Some(staging) = map.staging.filter(|staging| keep && staging.patch.usage != VX_READ_ONLY) {
+            // SAFETY: the promise of `map`. No handle could be swapped while the map was open.
+            unsafe { staging.patch.transfer(&staging.patch.memory, &staging.memory) };
+        }
         self.root().maps.shared.fetch_sub(1, Relaxed);
-        Ok(map)
+        self.root().return_loans();
+        Ok(())
     }
 
     /// Moves the parts to other memory of the caller's, or with nulls to none, and tells where they were.
@@ -240,6 +239,9 @@ impl Data {
         );
         let open = self.maps.shared.load(Relaxed);
         ensure!(open == 0, VX_FAILURE, "it or its views have {open} open maps; unmap them first");
+        if self.is_lent() && std::ptr::eq(self.root(), self) {
+            return Ok(self.swap_loans(bases));
+        }
         // The library's own memory goes to the caller, so it must be current.
         let is_own = matches!(self.storage, Storage::Owned(_)) && !self.storage.is_borrowed();
         let _visit = is_own.then(|| self.visit(0, Access::Change)).transpose()?;

@@ -9,6 +9,9 @@ use crate::types::{Error, Result, error};
 
 pub fn query(data: &Data, raw: vx_enum, out: Outgoing) -> Result<()> {
     match data.desc() {
+        Desc::Image(_) if raw == VX_IMAGE_MEMORY_TYPE.raw() && data.is_lent() => {
+            out.put(crate::abi::boundary::HIP_MEMORY)
+        }
         Desc::Image(_) if raw == VX_IMAGE_MEMORY_TYPE.raw() => {
             out.put(if data.storage.is_borrowed() { VX_MEMORY_TYPE_HOST } else { VX_MEMORY_TYPE_NONE })
         }

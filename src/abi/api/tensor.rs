@@ -63,7 +63,6 @@ pub unsafe extern "C" fn vxCreateTensorFromHandle(
     memory_type: vx_enum,
 ) -> vx_tensor {
     create(context, |context| {
-        host_memory(memory_type)?;
         // SAFETY: the contract of the entry point.
         let tensor = unsafe { describe(&context, number_of_dims, dims, data_type, fixed_point_position) }?;
         let desc = Desc::Tensor(tensor);
@@ -79,7 +78,7 @@ pub unsafe extern "C" fn vxCreateTensorFromHandle(
             tensor.item.size
         );
         // SAFETY: the contract of the entry point.
-        unsafe { Data::borrowed(&context, desc, &[caller_memory(ptr, &strides, &Layout::of(&desc, 0))?]) }
+        unsafe { wrap(&context, desc, memory_type, &[caller_memory(ptr, &strides, &Layout::of(&desc, 0))?]) }
     })
 }
 

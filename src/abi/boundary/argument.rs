@@ -1,5 +1,9 @@
 //! Plain arguments that many functions take.
 
+use std::sync::Arc;
+
+use crate::object::{Context, Data};
+use crate::stage::{Desc, Memory};
 use crate::types::c::*;
 use crate::types::{Error, Format, Result, ensure, error, parse_enum};
 
@@ -35,7 +39,29 @@ pub fn image_format(code: vx_df_image) -> Result<Format> {
     })
 }
 
-pub fn host_memory(memory_type: vx_enum) -> Result<()> {
+/// `VX_MEMORY_TYPE_HIP` of AMD's `vx_ext_amd.h`.
+pub const HIP_MEMORY: vx_enum = 0xE003;
+
+/// Wraps memory of the caller's, on the host or on the device.
+///
+/// # Safety
+/// The parts lie in memory of that type until they are swapped out or the object is gone.
+pub unsafe fn wrap(
+    context: &Arc<Context>,
+    desc: Desc,
+    memory_type: vx_enum,
+    parts: &[Memory],
+) -> Result<Arc<Data>> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match memory_type {
+            HIP_MEMORY => Data::in_hip_memory(context, desc, parts),
+            _ => host_memory(memory_type).and_then(|()| Data::borrowed(context, desc, parts)),
+        }
+    }
+}
+
+fn host_memory(memory_type: vx_enum) -> Result<()> {
     ensure!(
         memory_type == VX_MEMORY_TYPE_HOST.raw(),
         VX_ERROR_INVALID_PARAMETERS,

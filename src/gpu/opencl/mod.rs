@@ -10,7 +10,7 @@ use std::sync::Arc;
 use api::{Api, Owned, api, call, create, query, query_text};
 use opencl_sys::*;
 
-use super::{Allocation, Candidate, Device, Handle, Info, Program, Queue};
+use super::{Allocation, Candidate, Device, Handle, Info, Language, Program, Queue};
 use crate::types::{Result, error};
 
 const PRELUDE: &str = "#pragma OPENCL FP_CONTRACT OFF
@@ -147,7 +147,7 @@ impl OpenCl {
             context,
             service,
             options,
-            info: Info { name, identity, units, is_gpu, prelude: PRELUDE },
+            info: Info { name, identity, units, is_gpu, language: Language::OpenCl, prelude: PRELUDE },
         })
     }
 

@@ -11,7 +11,6 @@ use std::fmt::Write;
 
 pub use tiling::{Budget, Tiling, domain};
 
-use super::Info;
 use crate::stage::{Op, Program, Threads, Value};
 
 /// The threads of a block over pixels.
@@ -141,6 +140,6 @@ pub fn generate(ops: &[Op], program: &Program, is_stored: &dyn Fn(Value) -> bool
 }
 
 /// A generated kernel as a device's compiler takes it.
-pub fn complete(device: &Info, source: &str) -> String {
-    [device.prelude, dialect::unroll(device.is_gpu), dialect::SHARED, source].join("\n")
+pub fn complete(prelude: &str, is_gpu: bool, source: &str) -> String {
+    [prelude, dialect::unroll(is_gpu), dialect::SHARED, source].join("\n")
 }

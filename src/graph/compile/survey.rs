@@ -170,6 +170,8 @@ struct Surveyor<'a> {
     known: HashMap<(*const Data, bool), OperandId>,
     /// For calls that name none.
     target: Target,
+    /// For those that it leaves open too.
+    automatic: Target,
 }
 
 /// How a call uses an object.
@@ -189,7 +191,7 @@ impl<'a> Surveyor<'a> {
         let shape =
             Shape { is_profiled: scope.is_some() && context.profiling.load(Relaxed), ..Shape::default() };
         let survey = Survey { shape, cast: Cast::default(), tuning };
-        Self { survey, scope, known: HashMap::new(), target: target.or(automatic) }
+        Self { survey, scope, known: HashMap::new(), target, automatic }
     }
 
     fn add_node(&mut self, index: usize, node: &Node) -> Result<()> {
@@ -230,6 +232,9 @@ impl<'a> Surveyor<'a> {
             call.arguments.push(slot(param.is_written(), is_immediate && !param.is_written())?);
             call.previous.push(if param.direction == Direction::Both { slot(false, true)? } else { None });
         }
+        let mut objects = arguments.iter().flatten().filter_map(Argument::binding);
+        let is_on_device = objects.any(|binding| binding.current().is_lent());
+        call.target = call.target.or(if is_on_device { Target::GpuIfAny } else { self.automatic });
         self.survey.shape.calls.push(call);
         self.survey.cast.arguments.push(arguments);
         Ok(())

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use super::patch::strides;
 use crate::abi::boundary::*;
-use crate::object::Data;
+
 use crate::stage::{Desc, ImageDesc, Layout};
 use crate::types::c::*;
 use crate::types::{MAX_PLANES, Result, ensure};
@@ -22,7 +22,6 @@ pub unsafe extern "C" fn vxCreateImageFromHandle(
     memory_type: vx_enum,
 ) -> vx_image {
     create(context, |context| {
-        host_memory(memory_type)?;
         // SAFETY: the contract of the entry point.
         let first = unsafe { read("addrs", addrs) }?;
         let desc = Desc::Image(ImageDesc::new(first.dim_x, first.dim_y, image_format(color)?));
@@ -36,7 +35,7 @@ pub unsafe extern "C" fn vxCreateImageFromHandle(
         let planes = (0..desc.parts())
             .map(|part| plane(part).map_err(|error| error.within(format_args!("plane {part}"))));
         // SAFETY: the contract of the entry point.
-        unsafe { Data::borrowed(&context, desc, &planes.collect::<Result<Vec<_>>>()?) }
+        unsafe { wrap(&context, desc, memory_type, &planes.collect::<Result<Vec<_>>>()?) }
     })
 }
 

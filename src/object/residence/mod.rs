@@ -2,10 +2,13 @@
 //!
 //! The state belongs to the root, so views share it. Memory that can change without notice (the caller's, or any
 //! that the host is using just now) is *volatile*: the host's copy is then always the current one, and every run
-//! moves just the window that it uses.
+//! moves just the window that it uses. Device memory that the caller has *lent* is the opposite: the host gets a fresh
+//! copy whenever it looks, and what it changes goes back at once.
+
+mod loan;
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicUsize, fence};
+use std::sync::atomic::{AtomicBool, AtomicUsize, fence};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -13,7 +16,7 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::Data;
 use super::storage::Site;
-use crate::gpu::{Allocation, Direction, Gpu, MAX_BYTES, Place, Stream, Ticket};
+use crate::gpu::{Allocation, Direction, Gpu, Handle, MAX_BYTES, Place, Stream, Ticket};
 use crate::stage::{Layout, Memory};
 use crate::types::{MAX_PLANES, Result, ensure};
 
@@ -24,6 +27,8 @@ const LEAST_PINNED: usize = 64 << 10;
 pub(super) struct Residence {
     /// How many accesses of the host are in progress.
     visitors: AtomicUsize,
+    /// Whether the GPU's copies are memory of the caller's.
+    is_lent: AtomicBool,
     /// Absent until a GPU first uses the object.
     mirrors: OnceLock<Box<Mutex<[Option<Mirror>; MAX_PLANES]>>>,
 }
@@ -31,7 +36,9 @@ pub(super) struct Residence {
 /// The GPU's copy of one part of a root.
 struct Mirror {
     gpu: &'static Gpu,
-    allocation: Box<dyn Allocation>,
+    /// Absent if the memory is lent.
+    allocation: Option<Box<dyn Allocation>>,
+    place: Place,
     layout: Layout,
     host_is_current: bool,
     device_is_current: bool,
@@ -58,12 +65,22 @@ pub struct Visit<'a> {
 impl Drop for Visit<'_> {
     fn drop(&mut self) {
         self.root.residence.visitors.fetch_sub(1, SeqCst);
+        self.root.return_loans();
     }
 }
 
 impl Mirror {
-    fn place(&self) -> Place {
-        Place::whole(self.allocation.handle(), &self.layout)
+    fn place(&self) -> Result<Place> {
+        ensure!(
+            self.place.buffer != Handle::default(),
+            VX_ERROR_NO_MEMORY,
+            "it has no memory: its handle is NULL"
+        );
+        Ok(self.place)
+    }
+
+    fn is_lent(&self) -> bool {
+        self.allocation.is_none()
     }
 
     /// Starts to copy all of the root's part. `own_visits` are those of the caller, which holds no address yet.
@@ -88,7 +105,7 @@ impl Mirror {
         layout.last_byte |= if root.storage.is_borrowed() { 0 } else { u8::MAX };
         self.pending = Some(stream.ticket());
         // SAFETY: both copies hold the layout. Whoever uses either next waits for the ticket, or is on the stream.
-        unsafe { stream.transfer(direction, &desc, &layout, host, self.place()) }?;
+        unsafe { stream.transfer(direction, &desc, &layout, host, self.place()?) }?;
         self.pending = Some(stream.ticket());
         Ok(())
     }
@@ -104,7 +121,7 @@ impl Data {
         if let Some(mirrors) = root.residence.mirrors.get()
             && let Some(mirror) = &mut mirrors.lock()[site.part]
         {
-            let is_replaced = access == Access::Replace && std::ptr::eq(root, self);
+            let is_replaced = access == Access::Replace && std::ptr::eq(root, self) && !mirror.is_lent();
             let is_outgrown = mirror.layout != Layout::of(&root.desc(), site.part);
             if let Some(Ticket { stream, .. }) =
                 mirror.pending.clone().filter(|_| !mirror.host_is_current && !is_replaced && !is_outgrown)
@@ -137,10 +154,12 @@ impl Data {
         if mirrors[site.part].is_none() {
             ensure!(layout.allocation() <= MAX_BYTES, VX_ERROR_NO_MEMORY, "{desc} is too large for a GPU");
             let allocation = gpu.allocate(layout.allocation())?;
+            let place = Place::whole(allocation.handle(), &layout);
             let (host_is_current, device_is_current) = (true, false);
             mirrors[site.part] = Some(Mirror {
                 gpu,
-                allocation,
+                allocation: Some(allocation),
+                place,
                 layout,
                 host_is_current,
                 device_is_current,
@@ -177,7 +196,7 @@ impl Data {
                 &desc,
                 &Layout::of(&desc, part),
                 site.memory()?,
-                mirror.place().at(&site.start),
+                mirror.place()?.at(&site.start),
             )
         }?;
         mirror.pending = Some(stream.ticket());
@@ -214,7 +233,7 @@ impl Data {
             mirror.device_is_current = !is_volatile;
         }
         mirror.pending = Some(stream.ticket());
-        Ok((mirror.place().at(&site.start), is_volatile))
+        Ok((mirror.place()?.at(&site.start), is_volatile))
     }
 
     /// Records that the last commands on `stream` write a part.
