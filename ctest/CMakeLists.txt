@@ -39,6 +39,11 @@ foreach(source IN LISTS test_sources)
     add_library_test(${name} ${name})
 endforeach()
 
+# These also run with their built-in nodes on the device that the environment names, or else on PoCL.
+foreach(name data_in_graphs graph_edits scheduling user_kernels)
+    add_library_test(${name}_on_gpu sh -c "FERROVX_TARGET=gpu FERROVX_DEVICE=\${FERROVX_DEVICE:-Portable} ./${name}")
+endforeach()
+
 # What only a compiler, a linker or a shell can test. Each script gets the two folders.
 file(GLOB scripts CONFIGURE_DEPENDS *.sh)
 foreach(script IN LISTS scripts)

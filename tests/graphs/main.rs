@@ -4,6 +4,8 @@
 #![allow(clippy::undocumented_unsafe_blocks, reason = "every block is a call into the C interface")]
 
 mod detectors;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod harness;
 mod kernels;
 mod plans;

@@ -4,13 +4,13 @@ use openvx::abi::inspect;
 
 use crate::harness::*;
 
-struct Sketch {
-    session: Session,
-    graph: vx_graph,
+pub struct Sketch {
+    pub session: Session,
+    pub graph: vx_graph,
 }
 
 impl Sketch {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let session = Session::new();
         Self { graph: made(vxCreateGraph(session.context)), session }
     }
@@ -20,7 +20,7 @@ impl Sketch {
     }
 
     /// `count` nodes from a 4K input to an output, with virtual images between them.
-    fn chain(
+    pub fn chain(
         &self,
         count: usize,
         node: extern "C" fn(vx_graph, vx_image, vx_image) -> vx_node,
@@ -31,13 +31,13 @@ impl Sketch {
         images.windows(2).map(|pair| made(node(self.graph, pair[0], pair[1]))).collect()
     }
 
-    fn plan(&self) -> String {
+    pub fn plan(&self) -> String {
         ok(vxVerifyGraph(self.graph));
         inspect::plan(self.graph).unwrap()
     }
 
     /// A figure from the plan's first line.
-    fn figure(&self, name: &str) -> usize {
+    pub fn figure(&self, name: &str) -> usize {
         let plan = self.plan();
         plan.split(name).nth(1).unwrap().split([',', '\n']).next().unwrap().trim().parse().unwrap()
     }

@@ -273,6 +273,9 @@ impl Scene<'_> {
     fn run(&mut self, graph: vx_graph, only_valid_pixels: bool) {
         ok(vxProcessGraph(graph));
         let plan = || inspect::plan(graph).unwrap_or_default();
+        if self.mode == Mode::OnGpu {
+            assert_is_on_gpu(&plan());
+        }
         for (handle, expected, allowed) in std::mem::take(&mut self.unchecked) {
             let picture = Rc::new(expected.download_like(handle));
             let expected = if only_valid_pixels { Rc::new(expected.framed_by(&picture)) } else { expected };
@@ -300,6 +303,15 @@ impl Scene<'_> {
             }
             self.bytes_seen += 1;
         }
+    }
+}
+
+fn assert_is_on_gpu(plan: &str) {
+    /// The stages that the manual leaves to the processor.
+    const ON_CPU: &[&str] = &["ScalarOperation", "HoughLines", "Listing", "Spacing"];
+    let steps = plan.split("\nstep ").skip(1).filter(|step| !step.contains("GPU kernel"));
+    for stage in steps.flat_map(|step| step.lines().filter(|line| line.starts_with("  node"))) {
+        assert!(ON_CPU.iter().any(|name| stage.contains(name)), "{stage} is not on the GPU\n{plan}");
     }
 }
 
