@@ -28,8 +28,7 @@ fn expand(node: &mut Node) -> Result<()> {
     let output = node.output_like(2, &input, &[S16, U8])?;
     let stage = Convolve {
         matrix: *matrix,
-        to_bytes: output.format == U8,
-        sums: Sums::Long,
+        divider: Divider { scale: matrix.scale, sums: Sums::Long, to_bytes: output.format == U8 },
         is_separable: false,
         factors: Factors::default(),
         pairs: Pairs::default(),
@@ -80,20 +79,18 @@ type Long<S> = [<S as Simd>::i32s; 4];
 /// The rows around two output rows.
 type Window<'a> = [&'a [u8]; MAX_CONVOLUTION_SIDE + 1];
 
-#[derive(Clone)]
-struct Convolve {
-    matrix: ConvolutionDesc,
-    to_bytes: bool,
+/// Turns sums into the pixels of the output.
+#[derive(Clone, Copy)]
+struct Divider {
+    scale: u32,
     sums: Sums,
-    is_separable: bool,
-    factors: Factors,
-    pairs: Pairs,
+    to_bytes: bool,
 }
 
-impl Convolve {
+impl Divider {
     #[inline(always)]
     fn store_short<S: Simd>(&self, simd: S, out: &mut [u8], x: usize, sums: Wide<S>) {
-        let (shift, remainder) = (self.matrix.scale.ilog2(), (self.matrix.scale - 1) as i16);
+        let (shift, remainder) = (self.scale.trailing_zeros(), (self.scale - 1) as i16);
         let quotients = unrolled(
             #[inline(always)]
             |i| match self.sums {
@@ -106,7 +103,7 @@ impl Convolve {
 
     #[inline(always)]
     fn store_long<S: Simd>(&self, simd: S, out: &mut [u8], x: usize, sums: Long<S>) {
-        let (shift, remainder) = (self.matrix.scale.ilog2(), (self.matrix.scale - 1) as i32);
+        let (shift, remainder) = (self.scale.trailing_zeros(), (self.scale - 1) as i32);
         let [a, b, c, d] = unrolled(
             #[inline(always)]
             |i| (sums[i] + (sums[i] >> 31 & remainder)) >> shift,
@@ -131,37 +128,15 @@ impl Convolve {
     fn width(&self, out: &[u8]) -> usize {
         if self.to_bytes { out.len() } else { out.len() / 2 }
     }
+}
 
-    #[inline(always)]
-    fn by_factors<S: Simd>(&mut self, simd: S, window: &[&[u8]], out: &mut [u8]) {
-        let width = self.width(out);
-        self.factors.sum_columns(simd, window, width);
-        for x in blocks(width, S::u8s::LEN) {
-            match self.sums {
-                Sums::Long => self.store_long(simd, out, x, self.factors.long(simd, x)),
-                _ => self.store_short(simd, out, x, self.factors.short(simd, x)),
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn by_pairs<S: Simd>(&self, simd: S, window: &Window, upper: &mut [u8], mut lower: Option<&mut [u8]>) {
-        for x in blocks(self.width(upper), S::u8s::LEN) {
-            if self.sums == Sums::Long {
-                let [first, second] = self.pairs.long(simd, window, x);
-                self.store_long(simd, upper, x, first);
-                if let Some(lower) = &mut lower {
-                    self.store_long(simd, lower, x, second);
-                }
-            } else {
-                let [first, second] = self.pairs.short(simd, window, x);
-                self.store_short(simd, upper, x, first);
-                if let Some(lower) = &mut lower {
-                    self.store_short(simd, lower, x, second);
-                }
-            }
-        }
-    }
+#[derive(Clone)]
+struct Convolve {
+    matrix: ConvolutionDesc,
+    divider: Divider,
+    is_separable: bool,
+    factors: Factors,
+    pairs: Pairs,
 }
 
 impl RowStage for Convolve {
@@ -172,14 +147,14 @@ impl RowStage for Convolve {
     fn begin(&mut self, inputs: Inputs) -> Result<()> {
         let (ConvolutionDesc { columns, rows, scale }, coefficients) = (self.matrix, inputs.items::<i16>(1));
         let weights = Weights { columns, rows, coefficients };
-        self.sums = match extents(coefficients) {
+        self.divider.sums = match extents(coefficients) {
             [0, ..=0xffff] if scale < 1 << 15 => Sums::Unsigned,
             [..=0x7fff, ..=0x7fff] if scale < 1 << 15 => Sums::Signed,
             _ => Sums::Long,
         };
         self.is_separable = columns * rows > 9 && self.factors.find(weights).is_some();
         if !self.is_separable {
-            self.sums = self.pairs.list(weights, self.sums);
+            self.divider.sums = self.pairs.list(weights, self.divider.sums);
         }
         Ok(())
     }
@@ -195,17 +170,17 @@ impl RowStage for Convolve {
                 .for_each(|row| window[row] = source.row(y + row.min(last) as i32 - rows as i32 / 2));
             if self.is_separable {
                 for (top, out) in [Some(upper), lower].into_iter().flatten().enumerate() {
-                    self.by_factors(simd, &window[top..], out);
+                    self.factors.convolve(simd, &window, top, self.divider, out);
                 }
             } else {
-                self.by_pairs(simd, &window, upper, lower);
+                self.pairs.convolve(simd, &window, self.divider, upper, lower);
             }
         }
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
         let ConvolutionDesc { columns, rows, scale } = self.matrix;
-        let saturate = if self.to_bytes { "saturate_u8" } else { "saturate_s16" };
+        let saturate = if self.divider.to_bytes { "saturate_u8" } else { "saturate_s16" };
         let code = format!("int sum = 0;
             UNROLL for (int row = 0; row < {rows}; row++) UNROLL for (int column = 0; column < {columns}; column++)
                 sum += src({columns} / 2 - column, {rows} / 2 - row) * weights[row * {columns} + column];

@@ -3,7 +3,7 @@
 //! One multiply instruction weighs two pixels, so taps go in pairs, and pairs of zeros are skipped. Loads are the
 //! limit, so each serves two output rows.
 
-use super::{Long, Sums, Weights, Window, extents};
+use super::{Divider, Long, Sums, Weights, Window, extents};
 use crate::kernels::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -54,15 +54,35 @@ impl Pairs {
         if self.are_bytes { narrowest } else { Sums::Long }
     }
 
-    /// The sums of a block in each of the two rows.
     #[inline(always)]
-    pub fn short<S: Simd>(&self, simd: S, window: &Window, x: usize) -> [Wide<S>; 2] {
-        weigh_by_bytes(simd, &self.pairs, window, x)
+    pub fn convolve<S: Simd>(
+        &self,
+        simd: S,
+        window: &Window,
+        divider: Divider,
+        upper: &mut [u8],
+        mut lower: Option<&mut [u8]>,
+    ) {
+        let pairs = &self.pairs[..];
+        for x in blocks(divider.width(upper), S::u8s::LEN) {
+            if divider.sums == Sums::Long {
+                let [first, second] = self.long(simd, window, x);
+                divider.store_long(simd, upper, x, first);
+                if let Some(lower) = &mut lower {
+                    divider.store_long(simd, lower, x, second);
+                }
+            } else {
+                let [first, second] = weigh_by_bytes(simd, pairs, window, x);
+                divider.store_short(simd, upper, x, first);
+                if let Some(lower) = &mut lower {
+                    divider.store_short(simd, lower, x, second);
+                }
+            }
+        }
     }
 
-    /// As [`Pairs::short`].
     #[inline(always)]
-    pub fn long<S: Simd>(&self, simd: S, window: &Window, x: usize) -> [Long<S>; 2] {
+    fn long<S: Simd>(&self, simd: S, window: &Window, x: usize) -> [Long<S>; 2] {
         if !self.are_bytes {
             return weigh_by_words(simd, &self.pairs, window, x);
         }
