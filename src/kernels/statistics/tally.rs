@@ -12,10 +12,16 @@ const LANES: usize = 16;
 const CHUNK: usize = 8 * 4 * LANES;
 const CHUNKS: usize = 8;
 
+/// A bit for each pixel of a batch.
+type Masks = [[u32; LANES]; CHUNKS];
+
 #[derive(Clone)]
 #[repr(align(64))]
 struct Batch {
     pixels: [u8; CHUNKS * CHUNK],
+    /// For each value of either half of a byte, the pixels that have it.
+    lows: [Masks; 16],
+    highs: [Masks; 16],
     /// For each value, partial counts.
     counts: [[u32; LANES]; 256],
 }
@@ -32,7 +38,12 @@ pub struct Tally {
 
 impl Default for Tally {
     fn default() -> Self {
-        let batch = Box::new(Batch { pixels: [0; _], counts: [[0; _]; _] });
+        let batch = Box::new(Batch {
+            pixels: [0; _],
+            lows: [[[0; _]; _]; _],
+            highs: [[[0; _]; _]; _],
+            counts: [[0; _]; _],
+        });
         Self { counters: Box::new([[0; _]; _]), batch, waiting: 0, has_batched: false }
     }
 }
@@ -52,20 +63,21 @@ fn count_singly(counters: &mut [[u32; 256]; 4], pixels: &[u8]) {
 /// Transposes bits and vectors, so that vector `n` holds bit `n` of every pixel.
 #[inline(always)]
 fn bit_planes<S: Simd>(simd: S, pixels: &[u8]) -> [S::u32s; 8] {
-    let mut planes: [S::u32s; 8] = unrolled(
+    #[inline(always)]
+    fn exchange<S: Simd, const DISTANCE: usize>(planes: [S::u32s; 8], mask: u32) -> [S::u32s; 8] {
+        unrolled(
+            #[inline(always)]
+            |i| match i & DISTANCE {
+                0 => planes[i] & mask | planes[i ^ DISTANCE] << DISTANCE as u32 & !mask,
+                _ => planes[i ^ DISTANCE] >> DISTANCE as u32 & mask | planes[i] & !mask,
+            },
+        )
+    }
+    let vectors = unrolled(
         #[inline(always)]
         |i| load::<S, S::u8s>(simd, pixels, i * S::u8s::LEN).bitcast(),
     );
-    for (distance, mask) in [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f)] {
-        planes = unrolled(
-            #[inline(always)]
-            |i| match i & distance {
-                0 => planes[i] & mask | planes[i + distance] << distance as u32 & !mask,
-                _ => planes[i - distance] >> distance as u32 & mask | planes[i] & !mask,
-            },
-        );
-    }
-    planes
+    exchange::<S, 4>(exchange::<S, 2>(exchange::<S, 1>(vectors, 0x5555_5555), 0x3333_3333), 0x0f0f_0f0f)
 }
 
 /// For each value of four bits, the pixels that have it.
@@ -78,26 +90,38 @@ fn decode<S: Simd>([a, b, c, d]: [S::u32s; 4]) -> [S::u32s; 16] {
     )
 }
 
+#[inline(always)]
+fn load_masks<S: Simd>(simd: S, masks: &Masks) -> [S::u32s; CHUNKS] {
+    unrolled(
+        #[inline(always)]
+        |chunk| load(simd, &masks[chunk], 0),
+    )
+}
+
 impl Batch {
     #[inline(always)]
     fn count<S: Simd>(&mut self, simd: S) {
-        let mut masks = [[[S::u32s::splat(simd, 0); 16]; 2]; CHUNKS];
-        for (masks, pixels) in masks.iter_mut().zip(self.pixels.as_chunks::<CHUNK>().0) {
+        for (chunk, pixels) in self.pixels.as_chunks::<CHUNK>().0.iter().enumerate() {
             let [a, b, c, d, e, f, g, h] = bit_planes(simd, pixels);
-            *masks = [decode::<S>([a, b, c, d]), decode::<S>([e, f, g, h])];
-        }
-        for (high, counts) in self.counts.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-            let mut sums: [S::u32s; 16] = unrolled(
-                #[inline(always)]
-                |low| load(simd, &counts[low], 0),
-            );
-            for [lows, highs] in &masks {
-                for (sum, &low) in sums.iter_mut().zip(lows) {
-                    *sum += (low & highs[high]).count_ones();
-                }
+            let (lows, highs) = (decode::<S>([a, b, c, d]), decode::<S>([e, f, g, h]));
+            for value in 0..16 {
+                store(&mut self.lows[value][chunk], 0, lows[value]);
+                store(&mut self.highs[value][chunk], 0, highs[value]);
             }
-            for (count, sum) in counts.iter_mut().zip(sums) {
-                store(count, 0, sum);
+        }
+        // Two values of the high half stay in registers, so that each mask that is loaded serves twice.
+        for (highs, counts) in self.highs.as_chunks::<2>().0.iter().zip(self.counts.as_chunks_mut::<32>().0) {
+            let highs = [load_masks(simd, &highs[0]), load_masks(simd, &highs[1])];
+            for (low, lows) in self.lows.iter().enumerate() {
+                let lows = load_masks(simd, lows);
+                for (high, highs) in highs.iter().enumerate() {
+                    let count = &mut counts[16 * high + low];
+                    let mut sum: S::u32s = load(simd, count, 0);
+                    for chunk in 0..CHUNKS {
+                        sum += (lows[chunk] & highs[chunk]).count_ones();
+                    }
+                    store(count, 0, sum);
+                }
             }
         }
     }
