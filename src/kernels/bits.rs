@@ -50,7 +50,7 @@ fn map_from_bits<S: Simd, Out: Pixel>(tile: &Tile, f: impl Fn(u64) -> Out::Block
         let (bits, out) = (source.row(y), sink.row(y));
         let word = |x: usize| {
             let mut word = [0; 8];
-            word[..bytes].copy_from_slice(&bits[x / 8..][..bytes]);
+            word[..bytes].copy_from_slice(span(bits, x / 8, bytes));
             u64::from_le_bytes(word)
         };
         for x in blocks(out.len() & !7, S::u8s::LEN) {
@@ -72,7 +72,7 @@ pub fn map_to_bits<S: Simd, A: Pixel>(simd: S, tile: &Tile, f: impl Fn(A::Block<
         let (pixels, out) = (source.row(y), sink.row(y));
         let width = pixels.len().min(8 * out.len());
         for x in blocks(width / 8, bytes) {
-            out[x..][..bytes].copy_from_slice(&f(A::load(simd, pixels, 8 * x)).to_le_bytes()[..bytes]);
+            span_mut(out, x, bytes).copy_from_slice(&f(A::load(simd, pixels, 8 * x)).to_le_bytes()[..bytes]);
         }
         if let odd @ 1.. = width % 8 {
             out[width / 8] = (f(A::load(simd, pixels, width - S::u8s::LEN)) >> (S::u8s::LEN - odd)) as u8;

@@ -37,7 +37,7 @@ fn third<S: Simd>(channel: usize) -> &'static Third {
 /// The `N` vectors that hold the block of pixels at `x`.
 #[inline(always)]
 fn load_vectors<S: Simd, const N: usize>(simd: S, row: &[u8], x: usize) -> [S::u8s; N] {
-    let row = &row[N * x..][..N * S::u8s::LEN];
+    let row = span(row, N * x, N * S::u8s::LEN);
     unrolled(
         #[inline(always)]
         |i| load(simd, row, i * S::u8s::LEN),
@@ -56,7 +56,7 @@ fn store_vectors<S: Simd, const N: usize>(row: &mut [u8], x: usize, vectors: [S:
 #[inline(always)]
 pub fn load_half<S: Simd>(simd: S, row: &[u8], x: usize) -> S::u8s {
     let (mut vector, half) = (S::u8s::splat(simd, 0), S::u8s::LEN / 2);
-    vector.as_mut_slice()[..half].copy_from_slice(&row[x..x + half]);
+    vector.as_mut_slice()[..half].copy_from_slice(span(row, x, half));
     vector
 }
 
@@ -74,8 +74,8 @@ pub fn subsample<S: Simd>(tile: &Tile, is_planar: bool, pairs: impl Fn([&[u8]; 2
             let pairs = pairs(rows, x);
             if let Some(second) = &mut second {
                 let (u, v) = pairs.deinterleave(pairs);
-                first[x / 2..][..half].copy_from_slice(&u.as_slice()[..half]);
-                second[x / 2..][..half].copy_from_slice(&v.as_slice()[..half]);
+                span_mut(first, x / 2, half).copy_from_slice(&u.as_slice()[..half]);
+                span_mut(second, x / 2, half).copy_from_slice(&v.as_slice()[..half]);
             } else {
                 store(first, x, pairs);
             }

@@ -33,7 +33,7 @@ impl Depth {
             }
             Self::Signed8 => u8::load(simd, line, x).cast_signed().widen().into(),
             Self::Signed16 => {
-                let line = &line[2 * x..][..2 * S::u8s::LEN];
+                let line = span(line, 2 * x, 2 * S::u8s::LEN);
                 [u8::load(simd, line, 0).bitcast(), u8::load(simd, line, S::u8s::LEN).bitcast()]
             }
         }

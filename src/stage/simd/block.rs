@@ -4,14 +4,35 @@ use bytemuck::Pod;
 
 use super::*;
 
+/// Slicing makes two comparisons. Of these two, the first leaves a loop, and [`blocks`] often proves the second.
+#[inline(always)]
+fn assert_within(len: usize, start: usize, count: usize) {
+    assert!(count <= len && start <= len - count, "a block is outside its row");
+}
+
+/// `&row[start..][..count]`, with a cheaper check.
+#[inline(always)]
+pub fn span<T>(row: &[T], start: usize, count: usize) -> &[T] {
+    assert_within(row.len(), start, count);
+    // SAFETY: just checked.
+    unsafe { std::slice::from_raw_parts(row.as_ptr().add(start), count) }
+}
+
+#[inline(always)]
+pub fn span_mut<T>(row: &mut [T], start: usize, count: usize) -> &mut [T] {
+    assert_within(row.len(), start, count);
+    // SAFETY: just checked.
+    unsafe { std::slice::from_raw_parts_mut(row.as_mut_ptr().add(start), count) }
+}
+
 #[inline(always)]
 pub fn load<S: Simd, V: SimdBase<S>>(simd: S, row: &[V::Element], x: usize) -> V {
-    V::from_slice(simd, &row[x..x + V::LEN])
+    V::from_slice(simd, span(row, x, V::LEN))
 }
 
 #[inline(always)]
 pub fn store<S: Simd, V: SimdBase<S>>(row: &mut [V::Element], x: usize, vector: V) {
-    vector.store_slice(&mut row[x..x + V::LEN]);
+    vector.store_slice(span_mut(row, x, V::LEN));
 }
 
 /// A block of signed 16-bit pixels.
@@ -45,7 +66,7 @@ macro_rules! several_vectors {
 
             #[inline(always)]
             fn load<S: Simd>(simd: S, row: &[Self], x: usize) -> Self::Block<S> {
-                let row = &row[x..x + S::u8s::LEN];
+                let row = span(row, x, S::u8s::LEN);
                 unrolled(#[inline(always)] |i| load(simd, row, i * S::$vector::LEN))
             }
 

@@ -6,7 +6,7 @@ use crate::stage::Tile;
 /// The blocks that start at `x` and at each of the next `N - 1` pixels.
 #[inline(always)]
 pub fn neighbours<S: Simd, A: Pixel, const N: usize>(simd: S, row: &[A], x: usize) -> [A::Block<S>; N] {
-    let row = &row[x..x + S::u8s::LEN + N - 1];
+    let row = span(row, x, S::u8s::LEN + N - 1);
     unrolled(
         #[inline(always)]
         |dx| A::load(simd, row, dx),
@@ -35,7 +35,7 @@ impl Spot {
     pub fn load<S: Simd>(self, simd: S, row: &[u8], column: usize) -> S::u8s {
         let lanes = u8::load(simd, const { &counting() }, 0);
         let indices = match self.place {
-            Place::Inside(start) => return load(simd, row, start + column),
+            Place::Inside(start) => return load(simd, span(row, column, row.len() - 2 * self.reach), start),
             Place::LeftEdge if column < self.reach => lanes.saturating_sub((self.reach - column) as u8),
             Place::RightEdge if column > self.reach => {
                 (lanes + (column - self.reach) as u8).min(S::u8s::LEN as u8 - 1)

@@ -161,7 +161,7 @@ impl<T: SimdIntElement + Pod + Send + Sync + Into<i32> + TryFrom<i32>> RowStage 
             } else {
                 let [mut least, mut most] = [load::<S, T::Native<S>>(simd, row, 0); 2];
                 for x in blocks(row.len(), 2 * len) {
-                    let pixels = &row[x..x + 2 * len];
+                    let pixels = span(row, x, 2 * len);
                     let [a, b]: [T::Native<S>; 2] = [load(simd, pixels, 0), load(simd, pixels, len)];
                     (least, most) = (least.min(a.min(b)), most.max(a.max(b)));
                 }
