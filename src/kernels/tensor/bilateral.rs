@@ -199,34 +199,71 @@ fn exp2<S: Simd>(simd: S, exponent: S::f32s) -> S::f32s {
 }
 
 impl<const C: usize> Bilateral<C> {
-    /// The weighted mean of each channel around one vector of pixels.
+    /// The weighted mean of each channel around `V` vectors of pixels. Their long chains of steps overlap.
     #[inline(always)]
-    fn smooth<S: Simd>(&self, simd: S, rows: &[[&[f32]; C]], x: usize) -> [S::i32s; C] {
-        let centre: [S::f32s; C] = unrolled(
-            #[inline(always)]
-            |c| load(simd, rows[self.radius][c], x + self.radius),
-        );
-        let (mut sums, mut total) = ([S::f32s::splat(simd, 0.0); C], S::f32s::splat(simd, 1.0));
+    fn smooth<S: Simd, const V: usize>(&self, simd: S, rows: &[[&[f32]; C]], x: usize) -> [[S::i32s; C]; V] {
+        let centres = load_channels::<S, C, V>(simd, &rows[self.radius], x + self.radius);
+        let (mut sums, mut totals) = ([[S::f32s::splat(simd, 0.0); C]; V], [S::f32s::splat(simd, 1.0); V]);
         for tap in &self.taps {
-            let differences: [S::f32s; C] = unrolled(
-                #[inline(always)]
-                |c| load::<S, S::f32s>(simd, rows[tap.row][c], x + tap.column) - centre[c],
-            );
-            let mut distance = if C == 1 { differences[0] } else { differences[0].abs() };
-            for difference in &differences[1..] {
-                distance += difference.abs();
-            }
-            let weight = exp2(simd, (distance * self.falloff).mul_add_precise(distance, tap.exponent));
-            total += weight;
-            for (sum, difference) in sums.iter_mut().zip(differences) {
-                *sum = weight.mul_add_precise(difference, *sum);
+            let neighbours = load_channels::<S, C, V>(simd, &rows[tap.row], x + tap.column);
+            for v in 0..V {
+                let differences: [S::f32s; C] = unrolled(
+                    #[inline(always)]
+                    |c| neighbours[v][c] - centres[v][c],
+                );
+                let mut distance = if C == 1 { differences[0] } else { differences[0].abs() };
+                for difference in &differences[1..] {
+                    distance += difference.abs();
+                }
+                let weight = exp2(simd, (distance * self.falloff).mul_add_precise(distance, tap.exponent));
+                totals[v] += weight;
+                for (sum, difference) in sums[v].iter_mut().zip(differences) {
+                    *sum = weight.mul_add_precise(difference, *sum);
+                }
             }
         }
         unrolled(
             #[inline(always)]
-            |c| (centre[c] + ROUNDER + sums[c] / total).bitcast(),
+            |v| {
+                unrolled(
+                    #[inline(always)]
+                    |c| (centres[v][c] + ROUNDER + sums[v][c] / totals[v]).bitcast(),
+                )
+            },
         )
     }
+
+    #[inline(always)]
+    fn row<S: Simd, const V: usize>(&self, simd: S, rows: &[[&[f32]; C]], mut outs: [&mut [i16]; C]) {
+        for x in blocks(outs[0].len(), V * S::f32s::LEN) {
+            for (pair, [low, high]) in self.smooth::<S, V>(simd, rows, x).as_chunks().0.iter().enumerate() {
+                for (c, out) in outs.iter_mut().enumerate() {
+                    store::<S, S::i16s>(out, x + pair * S::i16s::LEN, low[c].narrow(high[c]));
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn load_channels<S: Simd, const C: usize, const V: usize>(
+    simd: S,
+    rows: &[&[f32]; C],
+    x: usize,
+) -> [[S::f32s; C]; V] {
+    let rows: [_; C] = unrolled(
+        #[inline(always)]
+        |c| span(rows[c], x, V * S::f32s::LEN),
+    );
+    unrolled(
+        #[inline(always)]
+        |v| {
+            unrolled(
+                #[inline(always)]
+                |c| load(simd, rows[c], v * S::f32s::LEN),
+            )
+        },
+    )
 }
 
 impl<const C: usize> RowStage for Bilateral<C> {
@@ -254,12 +291,12 @@ impl<const C: usize> RowStage for Bilateral<C> {
             let rows: [[&[f32]; C]; 2 * MAX_RADIUS + 1] = unrolled(|row| {
                 unrolled(|c| sources[c].row(y + row.min(2 * self.radius) as i32 - self.radius as i32))
             });
-            let mut outs = sinks.each_mut().map(|sink| sink.row(y));
-            for x in blocks(outs[0].len(), S::i16s::LEN) {
-                let (low, high) = (self.smooth(simd, &rows, x), self.smooth(simd, &rows, x + S::f32s::LEN));
-                for (c, out) in outs.iter_mut().enumerate() {
-                    store::<S, S::i16s>(out, x, low[c].narrow(high[c]));
-                }
+            let outs = sinks.each_mut().map(|sink| sink.row(y));
+            // As many vectors as there are registers for.
+            if C == 1 && S::u8s::LEN == 64 {
+                self.row::<S, 4>(simd, &rows, outs)
+            } else {
+                self.row::<S, 2>(simd, &rows, outs)
             }
         }
     }
