@@ -96,12 +96,6 @@ impl Extreme {
         self.capacity > 0 && y <= self.last_row
     }
 
-    /// The most extreme value that a pixel of this row can have and yet be of no interest.
-    #[inline(always)]
-    fn bar<T: TryFrom<i32>>(&self, y: u32) -> Option<T> {
-        T::try_from(self.value? - self.sign * i32::from(self.is_counted || self.wants_places(y))).ok()
-    }
-
     fn keep_first_places(&mut self) {
         self.places.sort_unstable();
         self.places.truncate(self.capacity);
@@ -145,6 +139,19 @@ struct Extremes<T> {
     pixel: PhantomData<T>,
 }
 
+impl<T: SimdIntElement + TryFrom<i32>> Extremes<T> {
+    /// From this row on, pixels from the first to the second of these are of no interest.
+    #[inline(always)]
+    fn bars<S: Simd>(&self, simd: S, y: i32) -> Option<[T::Native<S>; 2]> {
+        let bar = |side: &Extreme| {
+            let wants_ties = side.is_counted || side.wants_places(y as u32);
+            T::try_from(side.value? - side.sign * i32::from(wants_ties)).ok()
+        };
+        let (low, high) = (bar(&self.sides[0])?, bar(&self.sides[1])?);
+        Some([T::Native::<S>::splat(simd, low), T::Native::<S>::splat(simd, high)])
+    }
+}
+
 impl<T: SimdIntElement + Pod + Send + Sync + Into<i32> + TryFrom<i32>> RowStage for Extremes<T> {
     fn begin(&mut self, _: Inputs) -> Result<()> {
         self.sides.iter_mut().for_each(|side| side.restart(None));
@@ -153,7 +160,7 @@ impl<T: SimdIntElement + Pod + Send + Sync + Into<i32> + TryFrom<i32>> RowStage 
 
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
-        let left = tile.inputs.valid(0).start_x;
+        let (left, mut bars) = (tile.inputs.valid(0).start_x, self.bars(simd, tile.rows().start));
         for (y, row) in tile.valid_rows::<T>(0).filter(|(_, row)| !row.is_empty()) {
             let len = T::Native::<S>::LEN;
             let extremes = if row.len() < 2 * len {
@@ -166,9 +173,8 @@ impl<T: SimdIntElement + Pod + Send + Sync + Into<i32> + TryFrom<i32>> RowStage 
                     (least, most) = (least.min(a.min(b)), most.max(a.max(b)));
                 }
                 // Most rows change nothing, which is quicker to see than what their extremes are.
-                if let [Some(low), Some(high)] = self.sides.each_ref().map(|side| side.bar::<T>(y as u32))
-                    && least.simd_ge(T::Native::<S>::splat(simd, low)).all_true()
-                    && most.simd_le(T::Native::<S>::splat(simd, high)).all_true()
+                if let Some([low, high]) = bars
+                    && !(least.simd_lt(low) | most.simd_gt(high)).any_true()
                 {
                     continue;
                 }
@@ -179,6 +185,7 @@ impl<T: SimdIntElement + Pod + Send + Sync + Into<i32> + TryFrom<i32>> RowStage 
                     side.find(simd, row, value, (left, y as u32));
                 }
             }
+            bars = self.bars(simd, y + 1);
         }
     }
 
