@@ -46,6 +46,7 @@ impl Tuning {
             level: level.unwrap_or(&levels[0]).1,
             threads: threads.min(MAX_THREADS),
             grain: 10_000,
+            cache_bytes: last_cache_bytes().unwrap_or(32 << 20),
             broadcast: pool::broadcast,
         };
         Self { machine, strip_bytes: 16 << 10, group_size: 32 }
@@ -57,4 +58,9 @@ impl Default for Tuning {
         static DEFAULT: LazyLock<Tuning> = LazyLock::new(Tuning::from_environment);
         *DEFAULT
     }
+}
+
+fn last_cache_bytes() -> Option<usize> {
+    let size = std::fs::read_to_string("/sys/devices/system/cpu/cpu0/cache/index3/size").ok()?;
+    Some(size.trim().strip_suffix('K')?.parse::<usize>().ok()? << 10)
 }

@@ -47,18 +47,18 @@ fn map_from_bits<S: Simd, Out: Pixel>(tile: &Tile, f: impl Fn(u64) -> Out::Block
     let tile = tile.joined();
     let (source, mut sink, bytes) = (tile.source::<u8>(0), tile.sink::<Out>(0), S::u8s::LEN / 8);
     for y in tile.rows() {
-        let (bits, out) = (source.row(y), sink.row(y));
+        let (bits, mut out) = (source.row(y), sink.outlet(y));
         let word = |x: usize| {
             let mut word = [0; 8];
             word[..bytes].copy_from_slice(span(bits, x / 8, bytes));
             u64::from_le_bytes(word)
         };
         for x in blocks(out.len() & !7, S::u8s::LEN) {
-            Out::store(out, x, f(word(x)));
+            Out::put(&mut out, x, f(word(x)));
         }
         if let odd @ 1.. = out.len() % 8 {
             let (x, last) = (out.len() - S::u8s::LEN, u64::from(bits[out.len() / 8]));
-            Out::store(out, x, f(word(x) >> odd | last << (S::u8s::LEN - odd)));
+            Out::put(&mut out, x, f(word(x) >> odd | last << (S::u8s::LEN - odd)));
         }
     }
 }

@@ -10,6 +10,8 @@ pub struct Machine {
     pub threads: usize,
     /// The least work, in processor cycles, that is worth another thread.
     pub grain: u64,
+    /// The size of the last cache.
+    pub cache_bytes: usize,
     /// Calls the job with 0 on this thread, and with any of `1..workers` on threads that are free in time.
     pub broadcast: fn(workers: usize, job: &(dyn Fn(usize) + Sync)),
 }
@@ -18,6 +20,11 @@ impl Machine {
     /// How many threads to use on work of about this many processor cycles.
     pub fn workers(&self, cycles: u64) -> usize {
         ((cycles / self.grain.max(1)) as usize).clamp(1, self.threads)
+    }
+
+    /// Whether work on this many bytes leaves so little in the cache that its output may as well bypass it.
+    pub fn overflows_cache(&self, bytes: usize) -> bool {
+        bytes > self.cache_bytes + self.cache_bytes / 4
     }
 
     /// Calls `work` for every item, in any order. `cycles` estimates the whole of it.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::args::Taken;
+use super::simd::Outlet;
 use super::{Footprint, Inputs, Layout, Memory, Read};
 
 /// The addresses of a plane's rows, in a whole image or in a ring of a few rows.
@@ -22,6 +23,8 @@ pub struct Rows {
     pub len: usize,
     /// The row that stands for those above and below the image. If null, the nearest row does.
     pub outside: *const u8,
+    /// Whether stores should bypass the cache. The rows are then whole numbers of blocks.
+    pub streams: bool,
 }
 
 // SAFETY: these are only addresses; `Source` and `Sink` answer for the accesses.
@@ -38,6 +41,7 @@ impl Rows {
         height: 0,
         len: 0,
         outside: std::ptr::null(),
+        streams: false,
     };
 
     pub fn whole(memory: Memory, layout: &Layout) -> Self {
@@ -50,6 +54,7 @@ impl Rows {
             height,
             len,
             outside: std::ptr::null(),
+            streams: false,
         }
     }
 
@@ -168,6 +173,20 @@ impl<'a, T: Pod> Sink<'a, T> {
             },
             _ => &mut [],
         })
+    }
+
+    /// As [`Sink::row`], for a stage that stores each block once and reads none back.
+    #[inline(always)]
+    pub fn outlet(&mut self, y: i32) -> Outlet<'_, T> {
+        let streams = self.rows.streams;
+        Outlet::new(self.row(y), streams)
+    }
+
+    #[inline(always)]
+    pub fn outlet_and_next(&mut self, y: i32) -> (Outlet<'_, T>, Option<Outlet<'_, T>>) {
+        let streams = self.rows.streams;
+        let (row, next) = self.row_and_next(y);
+        (Outlet::new(row, streams), next.map(|next| Outlet::new(next, streams)))
     }
 
     /// Divides the rows into bands, for the threads of a [`Task`](super::Task).

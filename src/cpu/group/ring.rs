@@ -63,6 +63,7 @@ impl Ring {
                 Some(_) => base.wrapping_add(self.rows as usize * self.stride),
                 None => std::ptr::null(),
             },
+            streams: false,
         }
     }
 

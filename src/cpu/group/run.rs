@@ -1,11 +1,14 @@
 //! Runs a group on several workers.
 
+use std::slice;
+
 use parking_lot::Mutex;
 
 use super::bare::SpareBits;
 use super::frame::{Frames, framed_rows};
 use super::*;
 use crate::cpu::shares::Shares;
+use crate::stage::simd::*;
 use crate::stage::*;
 use crate::types::{Error, Result};
 
@@ -97,7 +100,10 @@ impl Group {
 
 impl Route {
     /// Finds the rows of every pass for one worker.
-    fn bind(&self, rows: &mut Vec<Rows>, views: &[View], scratch: *mut u8) {
+    fn bind(&self, rows: &mut Vec<Rows>, views: &[View], scratch: *mut u8, machine: &Machine) {
+        let whole = self.lanes.iter().filter(|lane| lane.ring.is_none());
+        let is_far = machine
+            .overflows_cache(whole.map(|lane| lane.plane.row_bytes() * lane.plane.height as usize).sum());
         let bind = |lane: usize, left: u32| match &self.lanes[lane] {
             Lane { ring: Some(ring), plane, .. } => ring.bind(plane, scratch, left),
             Lane { value, .. } => views[value.index()].rows(),
@@ -105,9 +111,12 @@ impl Route {
         rows.clear();
         for pass in &self.passes {
             let source = |(lane, footprint): (usize, Footprint)| bind(lane, footprint.radius().x);
-            let sink = |lane: usize| Rows {
-                len: self.lanes[lane].plane.format.bytes(pass.width as usize),
-                ..bind(lane, 0)
+            let sink = |lane: usize| {
+                let (rows, Lane { plane, ring, .. }) = (bind(lane, 0), &self.lanes[lane]);
+                let len = plane.format.bytes(pass.width as usize);
+                let is_aligned = (rows.base.addr() | rows.stride as usize | len | pass.width as usize)
+                    .is_multiple_of(ALIGNMENT);
+                Rows { len, streams: is_far && is_aligned && ring.is_none(), ..rows }
             };
             let first = rows.len();
             rows.extend(pass.sources.iter().map(|lane| lane.map_or(Rows::NONE, source)));
@@ -127,7 +136,7 @@ impl Route {
         scratch: *mut u8,
         machine: &Machine,
     ) {
-        self.bind(&mut worker.rows, views, scratch);
+        self.bind(&mut worker.rows, views, scratch, machine);
         worker.progress.clear();
         worker.progress.resize(self.passes.len(), Progress::default());
         for (framed, op) in worker.framed.iter_mut().zip(ops) {
@@ -172,7 +181,7 @@ impl Route {
                             make(end..due.end, sources);
                             worker.spare_bits.restore(sinks, last_byte, due);
                         }
-                        None => self.copy_rows(pass, &sources[0], &sinks[0], due.clone(), views),
+                        None => self.copy_rows(pass, &sources[0], &sinks[0], due.clone(), views, machine),
                     }
                 }
                 for lane in pass.sinks.iter().flatten().map(|&lane| &self.lanes[lane]) {
@@ -193,16 +202,38 @@ impl Route {
         whole.map_or(u8::MAX, |lane| views[lane.value.index()].layout.last_byte)
     }
 
-    unsafe fn copy_rows(&self, pass: &Pass, from: &Rows, to: &Rows, rows: Range<i32>, views: &[View]) {
+    unsafe fn copy_rows(
+        &self,
+        pass: &Pass,
+        from: &Rows,
+        to: &Rows,
+        rows: Range<i32>,
+        views: &[View],
+        machine: &Machine,
+    ) {
         let last_byte = self.last_byte(pass, views);
         // Adjacent rows go in one piece, for which the processor need not read the lines that it overwrites.
-        if from.are_adjacent() && to.are_adjacent() && from.len == to.len && last_byte == u8::MAX {
-            // SAFETY: both lanes have these rows, with nothing between them.
-            return unsafe { from.at(rows.start).copy_to(to.at(rows.start), rows.len() * to.len) };
-        }
+        let joins = from.are_adjacent() && to.are_adjacent() && from.len == to.len && last_byte == u8::MAX;
+        let (len, rows) =
+            if joins { (rows.len() * to.len, rows.start..rows.start + 1) } else { (to.len, rows) };
         for y in rows {
-            // SAFETY: both lanes have this row, and the source's is at least as long.
-            unsafe { copy_row(from.at(y), to.at(y), to.len, last_byte) };
+            // SAFETY: both lanes have this many bytes there, and they are different memory.
+            unsafe {
+                if to.streams && last_byte == u8::MAX {
+                    let (from, to) =
+                        (slice::from_raw_parts(from.at(y), len), slice::from_raw_parts_mut(to.at(y), len));
+                    vectorized!(machine.level, |simd| copy_blocks(simd, from, Outlet::new(to, true)));
+                } else {
+                    copy_row(from.at(y), to.at(y), len, last_byte);
+                }
+            }
         }
+    }
+}
+
+#[inline(always)]
+fn copy_blocks<S: Simd>(simd: S, from: &[u8], mut to: Outlet<u8>) {
+    for x in blocks(to.len(), S::u8s::LEN) {
+        to.store(x, [u8::load(simd, from, x)]);
     }
 }

@@ -72,7 +72,7 @@ impl RowStage for Combine {
         let tile = tile.joined();
         let mut sink = tile.sink::<u8>(0);
         for y in tile.rows() {
-            let out = sink.row(y);
+            let out = &mut sink.outlet(y);
             let [a, b, c, d] = unrolled(|i| if i < channels { tile.source::<u8>(i).row(y) } else { &[] });
             for x in blocks(out.len() / format.bytes(1), S::u8s::LEN) {
                 let first = load(simd, a, x);

@@ -114,10 +114,10 @@ impl RowStage for DoubleChroma {
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
         for y in tile.rows() {
-            let (row, out) = (source.row(y / 2), sink.row(y));
+            let (row, out) = (source.row(y / 2), &mut sink.outlet(y));
             for x in blocks(out.len(), S::u8s::LEN) {
                 let samples = load_half(simd, row, x / 2);
-                store(out, x, samples.zip_low(samples));
+                out.store(x, [samples.zip_low(samples)]);
             }
         }
     }

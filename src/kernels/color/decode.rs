@@ -30,7 +30,7 @@ impl RowStage for Decode {
         let Self { from, channels, mixes: [red, green, blue] } = *self;
         let mut sink = tile.sink::<u8>(0);
         for y in tile.rows() {
-            let out = sink.row(y);
+            let out = &mut sink.outlet(y);
             let [first, second, third] = unrolled(|plane| match plane {
                 0 => tile.source::<u8>(0).row(y),
                 _ if plane < from.planes() => tile.source(plane).row(y / 2),

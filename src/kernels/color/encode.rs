@@ -35,12 +35,12 @@ impl RowStage for MixChannels {
         let tile = tile.joined();
         let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
         for y in tile.rows() {
-            let (row, out) = (source.row(y), sink.row(y));
+            let (row, out) = (source.row(y), &mut sink.outlet(y));
             for x in blocks(out.len(), S::u8s::LEN) {
                 let [r, g, b] = load_rgb(simd, row, x, channels);
                 let (r, g, b) = (centred::<S>(r), centred::<S>(g), centred::<S>(b));
                 let mixed = [mix.apply(simd, [r[0], g[0], b[0]]), mix.apply(simd, [r[1], g[1], b[1]])];
-                store(out, x, interleave_clamped(simd, mixed));
+                out.store(x, [interleave_clamped(simd, mixed)]);
             }
         }
     }

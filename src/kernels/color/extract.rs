@@ -99,14 +99,14 @@ impl RowStage for Extract {
         let tile = tile.joined();
         let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
         for y in tile.rows() {
-            let (row, out) = (source.row(y), sink.row(y));
+            let (row, out) = (source.row(y), &mut sink.outlet(y));
             for x in blocks(out.len(), S::u8s::LEN) {
                 let channel = match period {
                     2 => load_of_two(simd, row, x, place),
                     3 => load_third(simd, row, x, place),
                     _ => load_of_four(simd, row, x, place),
                 };
-                store(out, x, channel);
+                out.store(x, [channel]);
             }
         }
     }

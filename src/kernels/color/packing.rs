@@ -44,14 +44,6 @@ fn load_vectors<S: Simd, const N: usize>(simd: S, row: &[u8], x: usize) -> [S::u
     )
 }
 
-#[inline(always)]
-fn store_vectors<S: Simd, const N: usize>(row: &mut [u8], x: usize, vectors: [S::u8s; N]) {
-    let row = &mut row[N * x..][..N * S::u8s::LEN];
-    for (i, vector) in vectors.into_iter().enumerate() {
-        store(row, i * S::u8s::LEN, vector);
-    }
-}
-
 /// Half a block, in the low half of a vector.
 #[inline(always)]
 pub fn load_half<S: Simd>(simd: S, row: &[u8], x: usize) -> S::u8s {
@@ -90,8 +82,8 @@ pub fn load2<S: Simd>(simd: S, row: &[u8], x: usize) -> [S::u8s; 2] {
 }
 
 #[inline(always)]
-pub fn store2<S: Simd>(row: &mut [u8], x: usize, [a, b]: [S::u8s; 2]) {
-    store_vectors::<S, 2>(row, x, a.interleave(b).into());
+pub fn store2<S: Simd>(row: &mut Outlet<u8>, x: usize, [a, b]: [S::u8s; 2]) {
+    row.store::<S, S::u8s, 2>(2 * x, a.interleave(b).into());
 }
 
 /// One channel of three.
@@ -133,15 +125,15 @@ pub fn load_rgb<S: Simd>(simd: S, row: &[u8], x: usize, channels: usize) -> [S::
 }
 
 #[inline(always)]
-pub fn store4<S: Simd>(row: &mut [u8], x: usize, [r, g, b, alpha]: [S::u8s; 4]) {
+pub fn store4<S: Simd>(row: &mut Outlet<u8>, x: usize, [r, g, b, alpha]: [S::u8s; 4]) {
     let ((left_rb, right_rb), (left_gx, right_gx)) = (r.interleave(b), g.interleave(alpha));
     let ((a, b), (c, d)) = (left_rb.interleave(left_gx), right_rb.interleave(right_gx));
-    store_vectors::<S, 4>(row, x, [a, b, c, d]);
+    row.store(4 * x, [a, b, c, d]);
 }
 
 /// Stores pixels of three channels, or of four of which the last is 255.
 #[inline(always)]
-pub fn store_rgb<S: Simd>(simd: S, row: &mut [u8], x: usize, channels: usize, rgb: [S::u8s; 3]) {
+pub fn store_rgb<S: Simd>(simd: S, row: &mut Outlet<u8>, x: usize, channels: usize, rgb: [S::u8s; 3]) {
     if channels == 4 {
         return store4::<S>(row, x, [rgb[0], rgb[1], rgb[2], S::u8s::splat(simd, 255)]);
     }
@@ -154,5 +146,53 @@ pub fn store_rgb<S: Simd>(simd: S, row: &mut [u8], x: usize, channels: usize, rg
         #[inline(always)]
         |i| red.simd_eq(i as u8).select(r, green.simd_eq(i as u8).select(g, b)),
     );
-    store_vectors::<S, 3>(row, x, vectors);
+    row.store::<S, S::u8s, 3>(3 * x, vectors);
+}
+
+/// For each of the `TO` vectors of a block, where its bytes are in a block of the other number of channels: a place
+/// to load from, and indices from there. The fourth channel has none.
+const fn regrouping<const TO: usize>(len: usize) -> [(usize, [u8; 64]); TO] {
+    let (mut table, mut byte, from) = ([(0, [0; 64]); TO], 0, 7 - TO);
+    while byte < TO * len {
+        // Three channels come from within two vectors, and four from within one.
+        let (vector, source) = (byte / len, byte / TO * from + byte % TO);
+        let start = if TO == 3 {
+            vector * len
+        } else if vector < 3 {
+            vector * len * 3 / 4
+        } else {
+            2 * len
+        };
+        table[vector].0 = start;
+        table[vector].1[byte % len] = if byte % TO < 3 { (source - start) as u8 } else { 0 };
+        byte += 1;
+    }
+    table
+}
+
+/// Copies a block of pixels from four channels to three.
+#[inline(always)]
+pub fn drop_fourth<S: Simd>(simd: S, row: &[u8], out: &mut Outlet<u8>, x: usize) {
+    let (vectors, table) = (load_vectors::<S, 4>(simd, row, x), const { &regrouping::<3>(S::u8s::LEN) });
+    out.store::<S, S::u8s, 3>(
+        3 * x,
+        unrolled(
+            #[inline(always)]
+            |i| vectors[i].concat_swizzle_dyn(vectors[i + 1], u8::load(simd, &table[i].1, 0)),
+        ),
+    );
+}
+
+/// Copies a block of pixels from three channels to four, of which the last is 255.
+#[inline(always)]
+pub fn add_fourth<S: Simd>(simd: S, row: &[u8], out: &mut Outlet<u8>, x: usize) {
+    let (row, table) = (span(row, 3 * x, 3 * S::u8s::LEN), const { &regrouping::<4>(S::u8s::LEN) });
+    let fourth: S::u8s = S::u32s::splat(simd, 0xff << 24).bitcast();
+    out.store::<S, S::u8s, 4>(
+        4 * x,
+        unrolled(
+            #[inline(always)]
+            |i| u8::load(simd, row, table[i].0).swizzle_dyn(u8::load(simd, &table[i].1, 0)) | fourth,
+        ),
+    );
 }

@@ -1,7 +1,7 @@
 //! RGB to RGB: another number of channels, another range or other primaries.
 
 use super::matrix::Levels;
-use super::packing::{load_rgb, store_rgb};
+use super::packing::{add_fourth, drop_fourth, load_rgb, store_rgb};
 use crate::kernels::prelude::*;
 
 type Matrix = [[f32; 3]; 3];
@@ -142,7 +142,7 @@ struct Regrade {
 
 impl RowStage for Regrade {
     fn cost(&self) -> u32 {
-        if self.grade.is_some() { 150 } else { 16 }
+        if self.grade.is_some() { 150 } else { 12 }
     }
 
     #[inline(always)]
@@ -151,13 +151,19 @@ impl RowStage for Regrade {
         let tile = tile.joined();
         let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
         for y in tile.rows() {
-            let (row, out) = (source.row(y), sink.row(y));
+            let (row, out) = (source.row(y), &mut sink.outlet(y));
             for x in blocks(out.len() / to, S::u8s::LEN) {
-                let mut rgb = load_rgb(simd, row, x, from);
-                if let Some(grade) = &grade {
-                    rgb = grade.apply(simd, rgb);
+                match (&grade, from, to) {
+                    (None, 3, 4) => add_fourth(simd, row, out, x),
+                    (None, 4, 3) => drop_fourth(simd, row, out, x),
+                    _ => {
+                        let mut rgb = load_rgb(simd, row, x, from);
+                        if let Some(grade) = &grade {
+                            rgb = grade.apply(simd, rgb);
+                        }
+                        store_rgb(simd, out, x, to, rgb);
+                    }
                 }
-                store_rgb(simd, out, x, to, rgb);
             }
         }
     }

@@ -49,8 +49,8 @@ fn across<S: Simd>(simd: S, row: &[u8], spot: Spot) -> [Wide<S>; 2] {
 }
 
 #[inline(always)]
-fn down<S: Simd>([a, b, c]: [[Wide<S>; 2]; 3], out_x: &mut [i16], out_y: &mut [i16], x: usize) {
-    i16::store::<S>(
+fn down<S: Simd>([a, b, c]: [[Wide<S>; 2]; 3], out_x: &mut Outlet<i16>, out_y: &mut Outlet<i16>, x: usize) {
+    i16::put::<S>(
         out_x,
         x,
         unrolled(
@@ -58,7 +58,7 @@ fn down<S: Simd>([a, b, c]: [[Wide<S>; 2]; 3], out_x: &mut [i16], out_y: &mut [i
             |i| (a[0][i] + b[0][i]) + (b[0][i] + c[0][i]),
         ),
     );
-    i16::store::<S>(
+    i16::put::<S>(
         out_y,
         x,
         unrolled(
@@ -82,7 +82,8 @@ impl RowStage for Sobel3x3 {
         let (source, mut sink_x, mut sink_y) =
             (tile.source::<u8>(0), tile.sink::<i16>(0), tile.sink::<i16>(1));
         for y in tile.rows().step_by(2) {
-            let ((upper_x, lower_x), (upper_y, lower_y)) = (sink_x.row_and_next(y), sink_y.row_and_next(y));
+            let ((mut upper_x, lower_x), (mut upper_y, lower_y)) =
+                (sink_x.outlet_and_next(y), sink_y.outlet_and_next(y));
             let (len, mut lower) = (upper_x.len(), lower_x.zip(lower_y));
             let rows = [-1, 0, 1, 1 + i32::from(lower.is_some())].map(|dy| source.row(y + dy));
             spots::<S>(
@@ -95,7 +96,7 @@ impl RowStage for Sobel3x3 {
                         #[inline(always)]
                         |i| across(simd, rows[i], spot),
                     );
-                    down::<S>([a, b, c], upper_x, upper_y, spot.x);
+                    down::<S>([a, b, c], &mut upper_x, &mut upper_y, spot.x);
                     if let Some((lower_x, lower_y)) = &mut lower {
                         down::<S>([b, c, across(simd, rows[3], spot)], lower_x, lower_y, spot.x);
                     }

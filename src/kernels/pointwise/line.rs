@@ -1,7 +1,5 @@
 //! Arithmetic on two lines of numbers, which is the same for the rows of images and for tensors.
 
-use std::ops::Range;
-
 use crate::kernels::prelude::*;
 use crate::types::Format;
 
@@ -40,20 +38,16 @@ impl Depth {
     }
 
     #[inline(always)]
-    pub fn store<S: Simd>(self, line: &mut [u8], x: usize, saturate: bool, [low, high]: Wide<S>) {
+    pub fn store<S: Simd>(self, line: &mut Outlet<u8>, x: usize, saturate: bool, [low, high]: Wide<S>) {
         let bytes = match (self, saturate) {
-            (Self::Signed16, _) => {
-                let line = &mut line[2 * x..][..2 * S::u8s::LEN];
-                store(line, 0, low.to_bytes());
-                return store(line, S::u8s::LEN, high.to_bytes());
-            }
+            (Self::Signed16, _) => return line.store(2 * x, [low.to_bytes(), high.to_bytes()]),
             (Self::Unsigned8, true) => {
                 low.max(0).cast_unsigned().saturating_narrow(high.max(0).cast_unsigned())
             }
             (Self::Signed8, true) => low.saturating_narrow(high).cast_unsigned(),
             (_, false) => low.narrow(high).cast_unsigned(),
         };
-        store(line, x, bytes);
+        line.store(x, [bytes]);
     }
 
     /// A shader's expression for an `int` as a number of this type.
@@ -98,7 +92,7 @@ impl Depths {
 
 /// Two inputs and an output, as bytes. A line has at least 64 numbers.
 pub enum Lines<'a> {
-    One([&'a [u8]; 2], &'a mut [u8]),
+    One([&'a [u8]; 2], Outlet<'a, u8>),
     Rows([Source<'a, u8>; 2], Sink<'a, u8>),
 }
 
@@ -109,32 +103,35 @@ impl<'a> Lines<'a> {
     }
 
     #[inline(always)]
-    fn indices(&self) -> Range<i32> {
-        if let Self::Rows(_, sink) = self { sink.rows() } else { 0..1 }
-    }
-
-    #[inline(always)]
-    fn get(&mut self, index: i32) -> ([&[u8]; 2], &mut [u8]) {
-        match self {
-            Self::One(inputs, output) => (*inputs, output),
-            Self::Rows([a, b], sink) => ([a.row(index), b.row(index)], sink.row(index)),
+    fn for_each(self, compute: impl Fn([&[u8]; 2], Outlet<u8>)) {
+        let (mut one, mut rows) = match self {
+            Self::One(inputs, output) => (Some((inputs, output)), None),
+            Self::Rows(sources, sink) => (None, Some((sink.rows(), sources, sink))),
+        };
+        // One call, so that the loop inside it is compiled once.
+        while let Some((inputs, output)) = match &mut rows {
+            Some((range, [a, b], sink)) => range.next().map(|y| ([a.row(y), b.row(y)], sink.outlet(y))),
+            None => one.take(),
+        } {
+            compute(inputs, output);
         }
     }
 
     /// Computes lines whose three operands have one type, that of the lanes of `V`.
     #[inline(always)]
-    pub fn zip<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(mut self, simd: S, f: impl Fn(V, V) -> V) {
-        for index in self.indices() {
-            let ([a, b], output) = self.get(index);
-            let (a, b) = (&a[..output.len()], &b[..output.len()]);
-            for x in blocks(output.len(), S::u8s::LEN) {
-                store(
-                    output,
-                    x,
-                    f(V::from_bytes(load(simd, a, x)), V::from_bytes(load(simd, b, x))).to_bytes(),
-                );
-            }
-        }
+    pub fn zip<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(self, simd: S, f: impl Fn(V, V) -> V) {
+        self.for_each(
+            #[inline(always)]
+            |[a, b], mut output| {
+                let (a, b) = (&a[..output.len()], &b[..output.len()]);
+                for x in blocks(output.len(), S::u8s::LEN) {
+                    output.store(
+                        x,
+                        [f(V::from_bytes(load(simd, a, x)), V::from_bytes(load(simd, b, x))).to_bytes()],
+                    );
+                }
+            },
+        );
     }
 }
 
@@ -147,14 +144,16 @@ pub struct Widened<'a> {
 impl Widened<'_> {
     #[inline(always)]
     pub fn zip<S: Simd>(self, simd: S, f: impl Fn(S::i16s, S::i16s) -> S::i16s) {
-        let Self { mut lines, depths } = self;
-        for index in lines.indices() {
-            let ([a, b], output) = lines.get(index);
-            for x in blocks(output.len() / depths.output.size(), S::u8s::LEN) {
-                let (a, b) = (depths.inputs[0].load(simd, a, x), depths.inputs[1].load(simd, b, x));
-                depths.output.store::<S>(output, x, depths.saturate, [f(a[0], b[0]), f(a[1], b[1])]);
-            }
-        }
+        let Self { lines, depths } = self;
+        lines.for_each(
+            #[inline(always)]
+            |[a, b], mut output| {
+                for x in blocks(output.len() / depths.output.size(), S::u8s::LEN) {
+                    let (a, b) = (depths.inputs[0].load(simd, a, x), depths.inputs[1].load(simd, b, x));
+                    depths.output.store::<S>(&mut output, x, depths.saturate, [f(a[0], b[0]), f(a[1], b[1])]);
+                }
+            },
+        );
     }
 }
 

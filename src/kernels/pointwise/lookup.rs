@@ -44,13 +44,13 @@ impl Lookup {
     }
 
     /// Looks up at least 64 numbers. Not inlined, so that images and tensors share its code.
-    pub fn line<S: Simd>(&self, simd: S, inputs: Inputs, line: &[u8], out: &mut [u8]) {
+    pub fn line<S: Simd>(&self, simd: S, inputs: Inputs, line: &[u8], mut out: Outlet<u8>) {
         if self.depth == Depth::Signed16 {
             return look_up_words(
                 simd,
                 inputs.items(1),
                 bytemuck::cast_slice(line),
-                bytemuck::cast_slice_mut(out),
+                bytemuck::cast_slice_mut(out.as_mut_slice()),
             );
         }
         simd.vectorize(
@@ -59,7 +59,7 @@ impl Lookup {
                 // As a local, the table is known not to change, and stays in registers.
                 let table = self.bytes;
                 for x in blocks(out.len(), S::u8s::LEN) {
-                    store(out, x, look_up(simd, &table, load(simd, line, x)));
+                    out.store(x, [look_up(simd, &table, load(simd, line, x))]);
                 }
             },
         );
@@ -120,7 +120,7 @@ impl RowStage for Lookup {
         let tile = tile.joined();
         let (source, mut sink) = (tile.source(0), tile.sink(0));
         for y in tile.rows() {
-            self.line(simd, tile.inputs, source.row(y), sink.row(y));
+            self.line(simd, tile.inputs, source.row(y), sink.outlet(y));
         }
     }
 

@@ -57,9 +57,15 @@ impl Number {
     }
 
     #[inline(always)]
-    fn store<S: Simd>(&self, line: &mut [u8], x: usize, saturate: bool, values: [S::f32s; 4]) {
+    fn store<S: Simd>(&self, line: &mut Outlet<u8>, x: usize, saturate: bool, values: [S::f32s; 4]) {
         let Some(depth) = self.depth else {
-            return f32::store::<S>(bytemuck::cast_slice_mut(line), x, values);
+            return line.store::<S, S::u8s, 4>(
+                4 * x,
+                unrolled(
+                    #[inline(always)]
+                    |i| values[i].to_bytes(),
+                ),
+            );
         };
         let [a, b, c, d]: [S::i32s; 4] = unrolled(
             #[inline(always)]
@@ -83,15 +89,24 @@ struct ConvertTensor {
 
 impl ConvertTensor {
     #[inline(always)]
-    fn line<S: Simd>(&self, simd: S, norm: f32, offset: f32, line: &[u8], out: &mut [u8]) {
+    fn line<S: Simd>(&self, simd: S, norm: f32, offset: f32, line: &[u8], mut out: Outlet<u8>) {
         let Self { from, to, saturate, .. } = *self;
+        // Multiplying by the reciprocal of a power of two changes no bit.
+        let is_power_of_two = |value: f32| value.is_normal() && value.to_bits() << 9 == 0;
+        let factor = Some(norm.recip()).filter(|&factor| is_power_of_two(norm) && is_power_of_two(factor));
         for x in blocks(out.len() / to.size(), S::u8s::LEN) {
             let values = from.load(simd, line, x);
-            let values = unrolled(
-                #[inline(always)]
-                |i| (values[i] - offset) / norm,
-            );
-            to.store::<S>(out, x, saturate, values);
+            let values = match factor {
+                Some(factor) => unrolled(
+                    #[inline(always)]
+                    |i| (values[i] - offset) * factor,
+                ),
+                None => unrolled(
+                    #[inline(always)]
+                    |i| (values[i] - offset) / norm,
+                ),
+            };
+            to.store::<S>(&mut out, x, saturate, values);
         }
     }
 

@@ -37,6 +37,11 @@ impl Spread {
         Self { size: input.item.size, axes }
     }
 
+    /// Whether the input repeats along no axis.
+    fn is_whole(&self) -> bool {
+        self.axes[0].1 == 1 && self.axes[1].0 == 1
+    }
+
     /// Where in the input the output's number at `index` comes from.
     fn offset(&self, mut index: usize) -> usize {
         let mut offset = 0;
@@ -99,23 +104,26 @@ pub fn for_each_line<const N: usize>(
     cost: u32,
     inputs: [(&Spread, &[u8]); N],
     (size, output): (usize, &mut [u8]),
-    compute: impl Fn([&[u8]; N], &mut [u8]) + Sync,
+    compute: impl Fn([&[u8]; N], Outlet<u8>) + Sync,
 ) {
     let cycles = (output.len() / size / 64) as u64 * u64::from(cost);
+    let is_far =
+        machine.overflows_cache(output.len() + inputs.iter().map(|(_, data)| data.len()).sum::<usize>());
+    let longest = if inputs.iter().all(|(spread, _)| spread.is_whole()) { PIECE } else { LONGEST };
     machine.for_each(cycles, output.chunks_mut(PIECE * size).enumerate(), |(piece, output)| {
         let mut rooms = [None; N];
-        for (line, output) in output.chunks_mut(LONGEST * size).enumerate() {
-            let (start, count) = (piece * PIECE + line * LONGEST, output.len() / size);
+        for (line, output) in output.chunks_mut(longest * size).enumerate() {
+            let (start, count) = (piece * PIECE + line * longest, output.len() / size);
             let mut inputs = inputs.iter();
             let lines = rooms.each_mut().map(|room| {
                 inputs.next().map_or(&[][..], |(spread, data)| spread.line(data, start, count, room))
             });
             if count >= SHORTEST {
-                compute(lines, output);
+                compute(lines, Outlet::new(output, is_far && count.is_multiple_of(SHORTEST)));
             } else {
                 let mut padded = [0_u32; SHORTEST];
                 let padded = &mut bytemuck::cast_slice_mut(&mut padded)[..SHORTEST * size];
-                compute(lines, padded);
+                compute(lines, Outlet::cached(padded));
                 output.copy_from_slice(&padded[..output.len()]);
             }
         }

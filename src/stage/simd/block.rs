@@ -42,7 +42,12 @@ pub trait Pixel: Pod + Send + Sync {
     type Block<S: Simd>: Copy;
 
     fn load<S: Simd>(simd: S, row: &[Self], x: usize) -> Self::Block<S>;
-    fn store<S: Simd>(row: &mut [Self], x: usize, block: Self::Block<S>);
+    fn put<S: Simd>(row: &mut Outlet<Self>, x: usize, block: Self::Block<S>);
+
+    #[inline(always)]
+    fn store<S: Simd>(row: &mut [Self], x: usize, block: Self::Block<S>) {
+        Self::put::<S>(&mut Outlet::cached(row), x, block);
+    }
 }
 
 impl Pixel for u8 {
@@ -54,8 +59,8 @@ impl Pixel for u8 {
     }
 
     #[inline(always)]
-    fn store<S: Simd>(row: &mut [u8], x: usize, block: S::u8s) {
-        store(row, x, block);
+    fn put<S: Simd>(row: &mut Outlet<u8>, x: usize, block: S::u8s) {
+        row.store(x, [block]);
     }
 }
 
@@ -71,11 +76,8 @@ macro_rules! several_vectors {
             }
 
             #[inline(always)]
-            fn store<S: Simd>(row: &mut [Self], x: usize, block: Self::Block<S>) {
-                let row = &mut row[x..x + S::u8s::LEN];
-                for i in 0..$count {
-                    store(row, i * S::$vector::LEN, block[i]);
-                }
+            fn put<S: Simd>(row: &mut Outlet<Self>, x: usize, block: Self::Block<S>) {
+                row.store(x, block);
             }
         }
     )+};

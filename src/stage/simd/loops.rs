@@ -28,10 +28,10 @@ pub fn map<S: Simd, A: Pixel, Out: Pixel>(simd: S, tile: &Tile, f: impl Fn(A::Bl
     let tile = tile.joined();
     let (source, mut sink) = (tile.source::<A>(0), tile.sink::<Out>(0));
     for y in tile.rows() {
-        let out = sink.row(y);
+        let mut out = sink.outlet(y);
         let a = &source.row(y)[..out.len()];
         for x in blocks(out.len(), S::u8s::LEN) {
-            Out::store(out, x, f(A::load(simd, a, x)));
+            Out::put(&mut out, x, f(A::load(simd, a, x)));
         }
     }
 }
@@ -46,10 +46,10 @@ pub fn zip<S: Simd, A: Pixel, B: Pixel, Out: Pixel>(
     let tile = tile.joined();
     let (first, second, mut sink) = (tile.source::<A>(0), tile.source::<B>(1), tile.sink::<Out>(0));
     for y in tile.rows() {
-        let out = sink.row(y);
+        let mut out = sink.outlet(y);
         let (a, b) = (&first.row(y)[..out.len()], &second.row(y)[..out.len()]);
         for x in blocks(out.len(), S::u8s::LEN) {
-            Out::store(out, x, f(A::load(simd, a, x), B::load(simd, b, x)));
+            Out::put(&mut out, x, f(A::load(simd, a, x), B::load(simd, b, x)));
         }
     }
 }

@@ -7,6 +7,7 @@ mod block;
 mod groups;
 mod loops;
 mod native;
+mod outlet;
 mod scratch;
 mod window;
 
@@ -16,6 +17,7 @@ pub use fearless_simd::{Level, Simd};
 pub use groups::*;
 pub use loops::*;
 pub use native::*;
+pub use outlet::*;
 pub use scratch::Scratch;
 pub use window::*;
 

@@ -132,23 +132,27 @@ fn in_pairs<S: Simd, const N: usize, A: Pixel, Row: Copy, Out: Pixel>(
     let (source, mut sink) = (tile.source::<A>(0), tile.sink::<Out>(0));
     let radius = N as i32 / 2;
     for y in tile.rows().step_by(2) {
-        let (upper, mut lower) = sink.row_and_next(y);
+        let (mut upper, mut lower) = sink.outlet_and_next(y);
         let rows: [_; N] = unrolled(|i| source.row(y - radius + i as i32));
         let below = source.row(y + radius + i32::from(lower.is_some()));
+        let ahead = [2, 3].map(|dy| source.row(y + radius + dy).as_ptr());
         spots::<S>(
             upper.len(),
             N / 2,
             may_be_bare && below.len() == upper.len(),
             #[inline(always)]
             |spot| {
+                if may_be_bare {
+                    ahead.iter().for_each(|row| prefetch(row.wrapping_add(spot.x)));
+                }
                 let window: [Row; N] = unrolled(
                     #[inline(always)]
                     |i| across(rows[i], spot),
                 );
-                Out::store(upper, spot.x, down(window));
+                Out::put(&mut upper, spot.x, down(window));
                 if let Some(lower) = &mut lower {
                     let last = across(below, spot);
-                    Out::store(lower, spot.x, down(unrolled(|i| if i == 0 { last } else { window[N - i] })));
+                    Out::put(lower, spot.x, down(unrolled(|i| if i == 0 { last } else { window[N - i] })));
                 }
             },
         );

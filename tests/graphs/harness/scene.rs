@@ -97,7 +97,7 @@ impl Scene<'_> {
 
     /// A size of the kinds that break drivers: tiny, around a vector's width, or many steps tall.
     pub fn some_size(&mut self) -> (u32, u32) {
-        let widths = [(1, 9), (1, 67), (60, 140), (60, 140), (505, 530)];
+        let widths = [(1, 9), (1, 67), (60, 140), (60, 140), (505, 530), (128, 128)];
         let ((least, most), tallest) = (self.choose(&widths), self.choose(&[3, 20, 77]));
         (self.choose_in(least..=most), self.choose_in(1..=tallest))
     }
@@ -381,6 +381,7 @@ pub fn check_graph_with_gpu_cases(seed: u64, gpu_cases: u64, script: &dyn Fn(&mu
     for (name, level) in Tuning::levels() {
         let mut tuning = Tuning { strip_bytes: 1 << rng.u8(6..15), ..Tuning::default() };
         (tuning.machine.level, tuning.machine.threads, tuning.machine.grain) = (level, rng.usize(1..=5), 1);
+        tuning.machine.cache_bytes *= rng.usize(..2);
         case.0 = format!("SEED={seed}, whole, {name}, {} threads", tuning.machine.threads);
         play(seed, script, tuning, Mode::OnCpu, rng.fork(), &mut truth);
     }

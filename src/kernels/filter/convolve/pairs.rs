@@ -105,7 +105,7 @@ fn weigh_by_bytes<S: Simd>(simd: S, pairs: &[Pair], window: &Window, x: usize) -
     let mut sums = [[S::i16s::splat(simd, 0); 2]; 2];
     for pair in pairs {
         let [even, odd] = neighbours::<S, u8, 2>(simd, window[pair.row % window.len()], x + pair.column);
-        for (sums, weights) in sums.iter_mut().zip(pair.weights) {
+        for (sums, &weights) in sums.iter_mut().zip(&pair.weights) {
             let weights = S::i32s::splat(simd, weights).bitcast();
             *sums = [
                 sums[0] + weigh_each_pair(simd, even, weights),
@@ -122,7 +122,7 @@ fn weigh_by_words<S: Simd>(simd: S, pairs: &[Pair], window: &Window, x: usize) -
     for pair in pairs {
         let [near, _, far] = neighbours::<S, u8, 3>(simd, window[pair.row % window.len()], x + pair.column);
         let pixels = [even_odd::<S>(near), even_odd::<S>(far)];
-        for (sums, weights) in sums.iter_mut().zip(pair.weights) {
+        for (sums, &weights) in sums.iter_mut().zip(&pair.weights) {
             let weights: S::i16s = S::i32s::splat(simd, weights).bitcast();
             *sums = unrolled(
                 #[inline(always)]

@@ -27,14 +27,14 @@ fn expand(node: &mut Node) -> Result<()> {
 #[derive(Clone, Default)]
 struct Integral {
     /// A row for each band: the integral of the row above it.
-    above: Vec<u32>,
+    above: Scratch<u32>,
 }
 
 impl Task for Integral {
     fn run(&mut self, inputs: Inputs, outputs: &Outputs, machine: &Machine) -> Result<()> {
         let (source, valid) = (inputs.image::<u8>(0), inputs.valid(0));
         let (width, height) = (source.row(0).len(), source.height() as usize);
-        let cycles = (width * height / 3) as u64;
+        let cycles = (width * height / 2) as u64;
         let band = height.div_ceil(machine.workers(cycles));
         let rows = move |y: i32| {
             if (valid.start_y..valid.end_y).contains(&(y as u32)) {
@@ -44,9 +44,10 @@ impl Task for Integral {
             }
         };
 
-        self.above.clear();
-        self.above.resize(width * height.div_ceil(band), 0);
-        machine.for_each(cycles, self.above.chunks_mut(width).skip(1).enumerate(), |(index, sums)| {
+        let streams = machine.overflows_cache(5 * width * height);
+        let pitch = width.next_multiple_of(ALIGNMENT);
+        self.above.room(pitch * height.div_ceil(band)).fill(0);
+        machine.for_each(cycles, self.above.chunks_mut(pitch).skip(1).enumerate(), |(index, sums)| {
             let band = (index * band) as i32..((index + 1) * band) as i32;
             vectorized!(machine.level, |simd| add_columns(simd, band, rows, &mut sums[valid.columns()]));
             sums.iter_mut().fold(0, |total: u32, sum| {
@@ -54,15 +55,21 @@ impl Task for Integral {
                 *sum
             });
         });
-        (2 * width..self.above.len())
-            .for_each(|index| self.above[index] = self.above[index].wrapping_add(self.above[index - width]));
+        (2 * pitch..self.above.len())
+            .for_each(|index| self.above[index] = self.above[index].wrapping_add(self.above[index - pitch]));
 
         machine.for_each(
             cycles,
-            outputs.image::<u32>(0).bands(band).zip(self.above.chunks_mut(width)),
+            outputs.image::<u32>(0).bands(band).zip(self.above.chunks_mut(pitch)),
             |(mut sink, above)| {
                 vectorized!(machine.level, |simd| for y in sink.rows() {
-                    integrate(simd, rows(y), valid.start_x as usize, above, sink.row(y));
+                    integrate(
+                        simd,
+                        rows(y),
+                        valid.start_x as usize,
+                        above,
+                        Outlet::new(sink.row(y), streams),
+                    );
                 });
             },
         );
@@ -119,9 +126,8 @@ fn running_sums<S: Simd>(mut sums: S::u16s) -> S::u16s {
 
 /// Adds the running sums of `pixels`, which start at column `left`, to `above`, and copies that to `out`.
 #[inline(always)]
-fn integrate<S: Simd>(simd: S, pixels: &[u8], left: usize, above: &mut [u32], out: &mut [u32]) {
-    out[..left].fill(0);
-    let (above, out) = (&mut above[left..], &mut out[left..]);
+fn integrate<S: Simd>(simd: S, pixels: &[u8], left: usize, above: &mut [u32], mut out: Outlet<u32>) {
+    let above = &mut above[left..];
     let (whole, mut total) = (pixels.len() / S::u8s::LEN * S::u8s::LEN, S::u32s::splat(simd, 0));
     for x in (0..whole).step_by(S::u8s::LEN) {
         let (halves, mut sums): ([S::u16s; 2], _) =
@@ -132,8 +138,10 @@ fn integrate<S: Simd>(simd: S, pixels: &[u8], left: usize, above: &mut [u32], ou
             total += high[S::u32s::LEN - 1];
         }
         u32::store::<S>(above, x, sums);
-        u32::store::<S>(out, x, sums);
+        out.store(left + x, sums);
     }
+    let (before, out) = out.as_mut_slice().split_at_mut(left);
+    before.fill(0);
     let mut total = total[0];
     for (x, (above, out)) in above.iter_mut().zip(out).enumerate().skip(whole) {
         total = total.wrapping_add(pixels.get(x).map_or(0, |&pixel| pixel.into()));
