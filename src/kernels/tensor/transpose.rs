@@ -46,8 +46,8 @@ pub fn transposed(node: &mut Node, matrix: Tensor) -> Tensor {
     output
 }
 
-/// How much of each input row a thread takes at a time: enough for the prefetcher to follow.
-const BAND_BYTES: usize = 256;
+/// How much of each input row a thread takes at a time: a cache line.
+const BAND_BYTES: usize = 64;
 
 /// Turns `[outer][rows][between][columns]` into `[outer][columns][between][rows]`.
 #[derive(Clone, Copy)]
@@ -67,6 +67,8 @@ struct Sheet<'a> {
     to_pitch: usize,
     columns: usize,
     rows: usize,
+    /// Whether the input is likely to be outside the cache.
+    is_far: bool,
 }
 
 impl Sheet<'_> {
@@ -80,36 +82,64 @@ impl Sheet<'_> {
         }
     }
 
-    /// Takes one vector from each of `N` rows, where `N` lanes are 16 bytes. Interleaving the first half of them with
-    /// the second, log₂ `N` times over, leaves the columns in order.
+    /// Takes squares with a vector for each row. Interleaving the first half of the rows with the second, log₂ of
+    /// their number times over, leaves the columns in order. That is done in two parts, which each fit the registers.
     #[inline(always)]
-    fn by_vectors<S: Simd, V: SimdBase<S, ByteVector = S::u8s>, const N: usize>(self, simd: S) {
-        let cell = 16 / N;
-        if self.columns < V::LEN || self.rows < N {
+    fn by_squares<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(self, simd: S) {
+        let (cell, quarter, zero) = (S::u8s::LEN / V::LEN, V::LEN / 4, V::from_bytes(S::u8s::splat(simd, 0)));
+        if self.columns.min(self.rows) < V::LEN {
             return self.by_cells(cell);
         }
-        for row in blocks(self.rows, N) {
+        let mut quarters = [[zero; 16]; 4];
+        for row in blocks(self.rows, V::LEN) {
             for column in blocks(self.columns, V::LEN) {
-                let mut vectors: [V; N] = unrolled(
-                    #[inline(always)]
-                    |i| V::from_bytes(load(simd, self.from, (row + i) * self.from_pitch + column * cell)),
-                );
-                for _ in 0..N.ilog2() {
-                    let before = vectors;
-                    for i in 0..N / 2 {
-                        (vectors[2 * i], vectors[2 * i + 1]) = before[i].interleave(before[i + N / 2]);
+                for i in 0..quarter {
+                    let mut four: [V; 4] = unrolled(
+                        #[inline(always)]
+                        |j| {
+                            let start = (row + j * quarter + i) * self.from_pitch + column * cell;
+                            if self.is_far {
+                                prefetch(self.from.as_ptr().wrapping_add(start + V::LEN * self.from_pitch));
+                            }
+                            V::from_bytes(load(simd, self.from, start))
+                        },
+                    );
+                    shuffle(&mut four, 4);
+                    for j in 0..4 {
+                        quarters[j][i] = four[j];
                     }
                 }
-                let mut start = column * self.to_pitch + row * cell;
-                for vector in vectors {
-                    for part in vector.to_bytes().as_slice().chunks_exact(16) {
-                        self.to[start..start + 16].copy_from_slice(part);
-                        start += self.to_pitch;
+                for (j, quarters) in quarters.iter().enumerate() {
+                    let mut columns: [V; 16] = unrolled(
+                        #[inline(always)]
+                        |i| quarters[i % quarter],
+                    );
+                    shuffle(&mut columns, quarter);
+                    for (i, vector) in columns[..quarter].iter().enumerate() {
+                        store(
+                            self.to,
+                            (column + j * quarter + i) * self.to_pitch + row * cell,
+                            vector.to_bytes(),
+                        );
                     }
                 }
             }
         }
     }
+}
+
+/// Interleaves the halves of the first `count` vectors, log₂ `count` times over.
+#[inline(always)]
+fn shuffle<S: Simd, V: SimdBase<S>, const N: usize>(vectors: &mut [V; N], count: usize) {
+    macro_rules! rounds {
+        ($($least:literal)+) => {$(if count >= $least {
+            let before = *vectors;
+            for i in 0..count / 2 {
+                (vectors[2 * i], vectors[2 * i + 1]) = before[i].interleave(before[i + count / 2]);
+            }
+        })+};
+    }
+    rounds!(2 4 8 16);
 }
 
 impl Transpose {
@@ -125,17 +155,17 @@ impl Transpose {
 
     /// Writes the columns that `to` has room for. `from` starts at the first of them.
     #[inline(always)]
-    fn band<S: Simd>(self, simd: S, from: &[u8], to: &mut [u8]) {
+    fn band<S: Simd>(self, simd: S, from: &[u8], to: &mut [u8], is_far: bool) {
         let Self { cell, columns, between, rows } = self;
         let (from_pitch, to_pitch) = (between * columns * cell, between * rows * cell);
         let count = to.len() / to_pitch;
         for index in 0..between {
             let (from, to) = (&from[index * columns * cell..], &mut to[index * rows * cell..]);
-            let sheet = Sheet { from, from_pitch, to, to_pitch, columns: count, rows };
+            let sheet = Sheet { from, from_pitch, to, to_pitch, columns: count, rows, is_far };
             match cell {
-                1 => sheet.by_vectors::<S, S::u8s, 16>(simd),
-                2 => sheet.by_vectors::<S, S::u16s, 8>(simd),
-                4 => sheet.by_vectors::<S, S::u32s, 4>(simd),
+                1 => sheet.by_squares::<S, S::u8s>(simd),
+                2 => sheet.by_squares::<S, S::u16s>(simd),
+                4 => sheet.by_squares::<S, S::u32s>(simd),
                 _ => sheet.by_cells(cell),
             }
         }
@@ -147,11 +177,17 @@ impl Task for Transpose {
         let (input, output) = (inputs.items::<u8>(0), outputs.items::<u8>(0));
         let (width, pitch) = (BAND_BYTES.div_ceil(self.cell).max(16), self.between * self.rows * self.cell);
         let (cell, volume) = (self.cell, self.columns * pitch);
-        let bands = input.chunks(volume).zip(output.chunks_mut(volume)).flat_map(|(from, to)| {
-            to.chunks_mut(width * pitch).enumerate().map(move |(band, to)| (&from[band * width * cell..], to))
+        let bands = input.chunks(volume).zip(output.chunks_mut(volume)).flat_map(|(from, mut to)| {
+            // The last band takes the odd columns too, which alone would be too few for vectors.
+            let count = (self.columns / width).max(1);
+            (0..count).filter_map(move |band| {
+                let len = if band + 1 < count { width * pitch } else { to.len() };
+                Some((&from[band * width * cell..], to.split_off_mut(..len)?))
+            })
         });
-        machine.for_each(input.len() as u64 / 4, bands, |(from, to)| {
-            vectorized!(machine.level, |simd| self.band(simd, from, to));
+        let is_far = machine.overflows_cache(2 * input.len());
+        machine.for_each(input.len() as u64 / 8, bands, |(from, to)| {
+            vectorized!(machine.level, |simd| self.band(simd, from, to, is_far));
         });
         Ok(())
     }
