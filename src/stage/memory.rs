@@ -3,8 +3,11 @@
 use std::alloc;
 use std::ops::Range;
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
+use memmap2::{Advice, MmapMut};
 
 use super::Desc;
 use crate::types::c::vx_pixel_value_t;
@@ -200,11 +203,32 @@ unsafe impl Sync for Buffer {}
 
 impl Buffer {
     pub fn new(len: usize) -> Result<Self> {
+        if let Some(buffer) = Self::in_huge_pages(len) {
+            return Ok(buffer);
+        }
         // SAFETY: the layout is never empty.
         let start = Self::layout(len).and_then(|layout| NonNull::new(unsafe { alloc::alloc_zeroed(layout) }));
         let start =
             start.ok_or_else(|| error!(VX_ERROR_NO_MEMORY, "{len} bytes of memory are not available"))?;
         Ok(Self { start, len, lender: None })
+    }
+
+    /// For a frame, huge pages save address translations and spread its lines evenly over the caches.
+    fn in_huge_pages(len: usize) -> Option<Self> {
+        const HUGE_PAGE: usize = 2 << 20;
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        // A page that would be mostly empty stays in small pieces, which take memory only when they are used.
+        let advised =
+            Some(len.checked_add(HUGE_PAGE / 4)? / HUGE_PAGE * HUGE_PAGE).filter(|&bytes| bytes > 0)?;
+        // Loads wait for earlier stores to the same place in any page, so frames start at different places.
+        let offset = COUNT.fetch_add(1, Relaxed) % 16 * 21 * ALIGNMENT;
+        let mut pages =
+            MmapMut::map_anon((len + offset + ALIGNMENT).checked_next_multiple_of(HUGE_PAGE)?).ok()?;
+        // A system without huge pages refuses the advice, and gives small ones.
+        let _ = pages.advise_range(Advice::HugePage, 0, advised);
+        let start = NonNull::from(&mut pages[offset..]).cast();
+        // SAFETY: the mapping has these bytes, and does not move.
+        Some(unsafe { Self::lent(start, len, Box::new(pages)) })
     }
 
     /// Bytes from elsewhere, which are not zeroed.
