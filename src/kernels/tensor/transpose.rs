@@ -46,8 +46,8 @@ pub fn transposed(node: &mut Node, matrix: Tensor) -> Tensor {
     output
 }
 
-/// How much of each input row a thread takes at a time: a cache line.
-const BAND_BYTES: usize = 64;
+/// How much of each input row a thread takes at a time: a cache line, or a few if they come from memory.
+const BAND_BYTES: [usize; 2] = [64, 256];
 
 /// Turns `[outer][rows][between][columns]` into `[outer][columns][between][rows]`.
 #[derive(Clone, Copy)]
@@ -105,8 +105,8 @@ impl Sheet<'_> {
                         },
                     );
                     shuffle(&mut four, 4);
-                    for j in 0..4 {
-                        quarters[j][i] = four[j];
+                    for (quarter, &vector) in quarters.iter_mut().zip(&four) {
+                        quarter[i] = vector;
                     }
                 }
                 for (j, quarters) in quarters.iter().enumerate() {
@@ -116,11 +116,11 @@ impl Sheet<'_> {
                     );
                     shuffle(&mut columns, quarter);
                     for (i, vector) in columns[..quarter].iter().enumerate() {
-                        store(
-                            self.to,
-                            (column + j * quarter + i) * self.to_pitch + row * cell,
-                            vector.to_bytes(),
-                        );
+                        let start = (column + j * quarter + i) * self.to_pitch + row * cell;
+                        if self.is_far {
+                            prefetch(self.to.as_ptr().wrapping_add(start + 2 * ALIGNMENT));
+                        }
+                        store(self.to, start, vector.to_bytes());
                     }
                 }
             }
@@ -175,7 +175,12 @@ impl Transpose {
 impl Task for Transpose {
     fn run(&mut self, inputs: Inputs, outputs: &Outputs, machine: &Machine) -> Result<()> {
         let (input, output) = (inputs.items::<u8>(0), outputs.items::<u8>(0));
-        let (width, pitch) = (BAND_BYTES.div_ceil(self.cell).max(16), self.between * self.rows * self.cell);
+        // The processor cannot foresee accesses that go down the columns, so they miss the cache much sooner.
+        let is_far = machine.overflows_cache(6 * input.len());
+        let (width, pitch) = (
+            BAND_BYTES[usize::from(is_far)].div_ceil(self.cell).max(16),
+            self.between * self.rows * self.cell,
+        );
         let (cell, volume) = (self.cell, self.columns * pitch);
         let bands = input.chunks(volume).zip(output.chunks_mut(volume)).flat_map(|(from, mut to)| {
             // The last band takes the odd columns too, which alone would be too few for vectors.
@@ -185,7 +190,7 @@ impl Task for Transpose {
                 Some((&from[band * width * cell..], to.split_off_mut(..len)?))
             })
         });
-        let is_far = machine.overflows_cache(2 * input.len());
+
         machine.for_each(input.len() as u64 / 8, bands, |(from, to)| {
             vectorized!(machine.level, |simd| self.band(simd, from, to, is_far));
         });
