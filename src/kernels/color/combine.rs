@@ -74,20 +74,22 @@ impl RowStage for Combine {
         for y in tile.rows() {
             let out = &mut sink.outlet(y);
             let [a, b, c, d] = unrolled(|i| if i < channels { tile.source::<u8>(i).row(y) } else { &[] });
-            for x in blocks(out.len() / format.bytes(1), S::u8s::LEN) {
-                let first = load(simd, a, x);
-                match format {
-                    Rgb => store_rgb(simd, out, x, 3, [first, load(simd, b, x), load(simd, c, x)]),
-                    Rgbx => {
-                        store4::<S>(out, x, [first, load(simd, b, x), load(simd, c, x), load(simd, d, x)])
+            specialized!(format, [Rgb, Rgbx, Yuyv, Uyvy, U16], {
+                for x in blocks(out.len() / format.bytes(1), S::u8s::LEN) {
+                    let first = load(simd, a, x);
+                    match format {
+                        Rgb => store_rgb(simd, out, x, 3, [first, load(simd, b, x), load(simd, c, x)]),
+                        Rgbx => {
+                            store4::<S>(out, x, [first, load(simd, b, x), load(simd, c, x), load(simd, d, x)])
+                        }
+                        Yuyv | Uyvy => {
+                            let pairs = load_half(simd, b, x / 2).zip_low(load_half(simd, c, x / 2));
+                            store2::<S>(out, x, if format == Yuyv { [first, pairs] } else { [pairs, first] });
+                        }
+                        _ => store2::<S>(out, x, [first, load(simd, b, x)]),
                     }
-                    Yuyv | Uyvy => {
-                        let pairs = load_half(simd, b, x / 2).zip_low(load_half(simd, c, x / 2));
-                        store2::<S>(out, x, if format == Yuyv { [first, pairs] } else { [pairs, first] });
-                    }
-                    _ => store2::<S>(out, x, [first, load(simd, b, x)]),
                 }
-            }
+            });
         }
     }
 

@@ -36,12 +36,14 @@ impl RowStage for MixChannels {
         let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
         for y in tile.rows() {
             let (row, out) = (source.row(y), &mut sink.outlet(y));
-            for x in blocks(out.len(), S::u8s::LEN) {
-                let [r, g, b] = load_rgb(simd, row, x, channels);
-                let (r, g, b) = (centred::<S>(r), centred::<S>(g), centred::<S>(b));
-                let mixed = [mix.apply(simd, [r[0], g[0], b[0]]), mix.apply(simd, [r[1], g[1], b[1]])];
-                out.store(x, [interleave_clamped(simd, mixed)]);
-            }
+            specialized!(channels, [3, 4], {
+                for x in blocks(out.len(), S::u8s::LEN) {
+                    let [r, g, b] = load_rgb(simd, row, x, channels);
+                    let (r, g, b) = (centred::<S>(r), centred::<S>(g), centred::<S>(b));
+                    let mixed = [mix.apply(simd, [r[0], g[0], b[0]]), mix.apply(simd, [r[1], g[1], b[1]])];
+                    out.store(x, [interleave_clamped(simd, mixed)]);
+                }
+            });
         }
     }
 
@@ -67,23 +69,26 @@ impl RowStage for MixChroma {
     #[inline(always)]
     fn rows<S: Simd>(&mut self, simd: S, tile: &Tile) {
         let Self { mixes: [u, v], channels, is_planar } = *self;
-        subsample::<S>(
-            tile,
-            is_planar,
-            #[inline(always)]
-            |[upper, lower], x| {
-                let (upper, lower) = (load_rgb(simd, upper, x, channels), load_rgb(simd, lower, x, channels));
-                // 64 times the sum of four is the mean with 8 fractional bits; flipping the top bit centres it.
-                let mean = unrolled(
-                    #[inline(always)]
-                    |i| {
-                        (weigh_pairs(simd, upper[i], [64, 64]) + weigh_pairs(simd, lower[i], [64, 64]))
-                            ^ i16::MIN
-                    },
-                );
-                interleave_clamped(simd, [u.apply(simd, mean), v.apply(simd, mean)])
-            },
-        );
+        specialized!(channels, [3, 4], {
+            subsample::<S>(
+                tile,
+                is_planar,
+                #[inline(always)]
+                |[upper, lower], x| {
+                    let (upper, lower) =
+                        (load_rgb(simd, upper, x, channels), load_rgb(simd, lower, x, channels));
+                    // 64 times the sum of four is the mean with 8 fractional bits; flipping the top bit centres it.
+                    let mean = unrolled(
+                        #[inline(always)]
+                        |i| {
+                            (weigh_pairs(simd, upper[i], [64, 64]) + weigh_pairs(simd, lower[i], [64, 64]))
+                                ^ i16::MIN
+                        },
+                    );
+                    interleave_clamped(simd, [u.apply(simd, mean), v.apply(simd, mean)])
+                },
+            );
+        });
     }
 
     fn gpu(&self, gpu: &mut Lowering) {

@@ -100,14 +100,16 @@ impl RowStage for Extract {
         let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
         for y in tile.rows() {
             let (row, out) = (source.row(y), &mut sink.outlet(y));
-            for x in blocks(out.len(), S::u8s::LEN) {
-                let channel = match period {
-                    2 => load_of_two(simd, row, x, place),
-                    3 => load_third(simd, row, x, place),
-                    _ => load_of_four(simd, row, x, place),
-                };
-                out.store(x, [channel]);
-            }
+            specialized!(period, [2, 3, 4], {
+                for x in blocks(out.len(), S::u8s::LEN) {
+                    let channel = match period {
+                        2 => load_of_two(simd, row, x, place),
+                        3 => load_third(simd, row, x, place),
+                        _ => load_of_four(simd, row, x, place),
+                    };
+                    out.store(x, [channel]);
+                }
+            });
         }
     }
 

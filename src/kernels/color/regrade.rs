@@ -152,11 +152,20 @@ impl RowStage for Regrade {
         let (source, mut sink) = (tile.source::<u8>(0), tile.sink::<u8>(0));
         for y in tile.rows() {
             let (row, out) = (source.row(y), &mut sink.outlet(y));
-            for x in blocks(out.len() / to, S::u8s::LEN) {
-                match (&grade, from, to) {
-                    (None, 3, 4) => add_fourth(simd, row, out, x),
-                    (None, 4, 3) => drop_fourth(simd, row, out, x),
-                    _ => {
+            let blocks = blocks(out.len() / to, S::u8s::LEN);
+            match (&grade, from, to) {
+                (None, 3, 4) => {
+                    for x in blocks {
+                        add_fourth(simd, row, out, x);
+                    }
+                }
+                (None, 4, 3) => {
+                    for x in blocks {
+                        drop_fourth(simd, row, out, x);
+                    }
+                }
+                _ => {
+                    for x in blocks {
                         let mut rgb = load_rgb(simd, row, x, from);
                         if let Some(grade) = &grade {
                             rgb = grade.apply(simd, rgb);

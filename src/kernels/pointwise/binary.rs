@@ -146,11 +146,11 @@ impl Arithmetic for Binary {
         macro_rules! loops {
             ($zipper:expr, $vector:ty, $($operator:ident)|+) => {
                 match operator {
-                    $(Operator::$operator => $zipper.zip(
+                    $(Operator::$operator => specialized!(saturate, [false, true], $zipper.zip(
                         simd,
                         #[inline(always)]
                         |a: $vector, b| Operator::$operator.apply(saturate, a, b),
-                    ),)+
+                    )),)+
                     #[allow(unreachable_patterns, reason = "bytes have every operation")]
                     _ => unreachable!("validation allows the other operations only on other types"),
                 }
@@ -163,6 +163,10 @@ impl Arithmetic for Binary {
                     loops!(lines, S::u8s, Add | Subtract | AbsDiff | Min | Max | And | Or | Xor)
                 } else if depths.are_all(Depth::Signed16) {
                     loops!(lines, S::i16s, Add | Subtract | AbsDiff | Min | Max)
+                } else if depths.inputs == [Depth::Unsigned8; 2] {
+                    let depths =
+                        Depths { inputs: [Depth::Unsigned8; 2], output: Depth::Signed16, saturate: false };
+                    loops!(lines.widened(depths), S::i16s, Add | Subtract | AbsDiff)
                 } else {
                     loops!(lines.widened(depths), S::i16s, Add | Subtract | AbsDiff)
                 }

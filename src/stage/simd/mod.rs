@@ -50,4 +50,17 @@ macro_rules! vectorized {
     }};
 }
 
-pub(crate) use vectorized;
+/// Compiles an expression once for each value that a variable can have, so that a loop in it does not choose again
+/// for every block.
+macro_rules! specialized {
+    ($variable:ident, [$($value:expr),+], $body:expr) => {
+        $(if $variable == $value {
+            let $variable = $value;
+            $body
+        } else)+ {
+            unreachable!("validation allows no other value")
+        }
+    };
+}
+
+pub(crate) use {specialized, vectorized};
