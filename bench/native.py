@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 # An array stands for its address, and a c_uint64 for the value that it has at the time of the call.
 Argument = int | float | Array | c_uint64 | None
-WORDS = 12
+WORDS = 24
 
 
 def to_c(argument: Argument) -> c_uint64 | c_float:

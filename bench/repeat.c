@@ -2,12 +2,13 @@
 #include <stdint.h>
 #include <time.h>
 
-enum { WORDS = 12 };
+enum { WORDS = 24 };
 
 /* On x86-64 and AArch64 Linux, floats and integers take registers independently and spare arguments are
  * ignored. So this one type can call every function that is timed. */
-typedef int32_t (*any_function)(float, float, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
-                                uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+#define SIX_WORDS uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t
+#define SIX_FROM(w) *(w)[0], *(w)[1], *(w)[2], *(w)[3], *(w)[4], *(w)[5]
+typedef int32_t (*any_function)(float, float, SIX_WORDS, SIX_WORDS, SIX_WORDS, SIX_WORDS);
 
 typedef struct {
     any_function function;
@@ -23,8 +24,8 @@ double repeat(const call *calls, int count, long times, int32_t *status) {
     while (times-- > 0) {
         for (const call *c = calls; c < calls + count; c++) {
             const uint64_t *const *w = c->words;
-            int32_t result = c->function(c->floats[0], c->floats[1], *w[0], *w[1], *w[2], *w[3], *w[4], *w[5],
-                                         *w[6], *w[7], *w[8], *w[9], *w[10], *w[11]);
+            int32_t result = c->function(c->floats[0], c->floats[1], SIX_FROM(w), SIX_FROM(w + 6),
+                                         SIX_FROM(w + 12), SIX_FROM(w + 18));
             if (result != 0) *status = result;
         }
     }
