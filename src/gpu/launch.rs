@@ -57,6 +57,7 @@ impl Launch {
         // strips. Other work wants as many loads in flight as it can get.
         let filling = (u64::from(across) * u64::from(height) / (u64::from(device.units) * RESIDENT)) as u32;
         let rows = match (tiling.warm_up, tiling.reduces) {
+            (0, false) if tiling.looks_up => filling.clamp(1, 4),
             (0, false) => 1,
             (_, true) => (2 * filling).clamp(2 + tiling.warm_up, 64),
             (warm_up, false) => (filling * (2 + warm_up) / 4).clamp(2 + warm_up / 2, 4 * warm_up),

@@ -45,6 +45,11 @@ impl Image {
         Read { value: self.value, footprint: Footprint::Window(Radius { x, y }), border }
     }
 
+    /// As an input that a shader reads at any place, with this border.
+    pub fn anywhere(&self, border: Border) -> Read {
+        Read { border, ..self.whole() }
+    }
+
     /// As an input of which `from` rows make `to` rows of the output: see [`Footprint::Scale`].
     pub fn scaled(&self, from: u32, to: u32, radius: Radius, border: Border) -> Read {
         Read { value: self.value, footprint: Footprint::Scale { from, to, radius }, border }

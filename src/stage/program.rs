@@ -56,7 +56,7 @@ pub struct Read {
 
 impl Read {
     pub fn whole(value: Value) -> Self {
-        Self { value, footprint: Footprint::Whole, border: Border::Replicate }
+        Self { value, footprint: Footprint::Whole, border: Border::Undefined }
     }
 }
 

@@ -137,16 +137,17 @@ impl Writer<'_> {
             }
             (Desc::Image(_), "_width") => ("", self.word(Word::Side(value, 0))),
             (Desc::Image(_), "_height") => ("", self.word(Word::Side(value, 1))),
+            (Desc::Image(_), "_stride") => ("", self.word(Word::Stride(value))),
             (Desc::Image(plane), "_row") => {
                 ("(_y)", format!("({}{})", pointer(element_type(plane.format)), self.row(value, "_y")))
             }
             (Desc::Image(plane), "_at") => ("(_x, _y)", self.pixel(value, plane.format, "_x", "_y")),
             (Desc::Image(plane), "") if read.footprint == Footprint::Whole && !is_written => {
-                let [_, _, width, height] = self.plane_bounds(value);
-                let [x, y] =
-                    [("_x", &width), ("_y", &height)].map(|(at, side)| format!("clamp({at}, 0, {side} - 1)"));
+                let [left, top, right, bottom] = self.bounds(read);
+                let (x, y) =
+                    (format!("clamp(_x, {left}, {right} - 1)"), format!("clamp(_y, {top}, {bottom} - 1)"));
                 let nearest = self.pixel(value, plane.format, &x, &y);
-                let inside = format!("(uint)(_x) < (uint){width} && (uint)(_y) < (uint){height}");
+                let inside = format!("((_x) == {x}) & ((_y) == {y})");
                 (
                     "(_x, _y)",
                     self.outside(read)
@@ -178,6 +179,7 @@ impl Writer<'_> {
             "_is_valid",
             "_width",
             "_height",
+            "_stride",
             "_row",
             "_at",
             "_count",
@@ -187,11 +189,14 @@ impl Writer<'_> {
         let shader = self.ops[index].shader().expect("a launch consists of shaders");
         let inputs = shader.inputs.iter().map(|input| (input.name, input.read, false));
         let outputs = shader.outputs.iter().map(|output| (output.name, Read::whole(output.value), true));
+        let tables = shader.tables.iter().map(|table| (table.name, Read::whole(table.value), false));
         // A macro of the shader's own may use the names too.
         let own_macros =
             shader.functions.iter().filter(|function| function.trim_start().starts_with("#define"));
         let all = own_macros.fold(code.to_owned(), |all, function| all + "\n" + function);
-        for (name, read, is_written) in inputs.chain(outputs).filter(|(name, ..)| !name.is_empty()) {
+        for (name, read, is_written) in
+            inputs.chain(outputs).chain(tables).filter(|(name, ..)| !name.is_empty())
+        {
             for suffix in SUFFIXES.iter().filter(|suffix| mentions(&all, &format!("{name}{suffix}"))) {
                 if let Some((parameters, expansion)) = self.expansion(&read, is_written, suffix) {
                     macros.push((format!("{name}{suffix}{parameters}"), expansion));

@@ -28,6 +28,7 @@ pub fn write(writer: &mut Writer, is_stored: &dyn Fn(Value) -> bool) -> Tiling {
         columns: halos.columns(ops, program),
         warm_up: 2 * halos.windows.iter().map(|window| window.halo.y).max().unwrap_or(0),
         reduces: parts().any(|parts| !parts.after.is_empty()),
+        looks_up: ops.iter().filter_map(Op::shader).any(|shader| !shader.tables.is_empty()),
     };
     let Tiling { columns, warm_up, .. } = tiling;
     let [width, height] = [tiling.size.0, tiling.size.1].map(|side| writer.word(Word::Constant(side as i32)));
@@ -185,15 +186,18 @@ impl Strip<'_, '_> {
 
         emit!(self.writer, "{} {array}[{}][{len}];", self.kind(read.value), rows.len());
         let ([_, top, _, bottom], outside) = (self.writer.bounds(read), self.writer.outside(read));
-        emit!(self.writer, "UNROLL for (int _j = 0; _j < {}; _j++) {{", rows.len());
-        emit!(self.writer, "const int _from = {} + _j + {};", expression(down, "_y"), rows.start);
-        let (row, y) = (format!("{array}[_j]"), format!("clamp(_from, {top}, {bottom} - 1)"));
+        let each_row = format!("UNROLL for (int _j = 0; _j < {}; _j++)", rows.len());
+        let from = format!("{} + _j + {}", expression(down, "_y"), rows.start);
+        let (row, y) = (format!("{array}[_j]"), format!("clamp({from}, {top}, {bottom} - 1)"));
+        // All the loads start before the first branch.
+        emit!(self.writer, "{each_row}");
         self.writer.load(&row, read.value, &y, own, wanted.clone());
+        emit!(self.writer, "{each_row} {{");
         self.add_edges(&row, &format!("_strip * {own} + {}", wanted.start), len, read);
         if let Some(outside) = outside {
             emit!(
                 self.writer,
-                "if (_from != {y}) UNROLL for (int _i = 0; _i < {len}; _i++) {row}[_i] = {outside};"
+                "if ({from} != {y}) UNROLL for (int _i = 0; _i < {len}; _i++) {row}[_i] = {outside};"
             );
         }
         emit!(self.writer, "}}");

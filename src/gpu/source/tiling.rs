@@ -14,6 +14,8 @@ pub struct Tiling {
     /// The turns that a thread takes before its first row.
     pub warm_up: u32,
     pub reduces: bool,
+    /// Whether it has tables, in which it may look up each of its columns once for all its rows.
+    pub looks_up: bool,
 }
 
 /// The size of the planes whose pixels a shader runs for; absent for a grid.
@@ -164,7 +166,8 @@ impl Budget {
         let halos = Halos::of(ops);
         let words = |op: &&Op| {
             let own = op.shader().map_or(0, |shader| {
-                shader.constants.len() + uniforms(shader).map(|uniform| uniform.count).sum::<usize>()
+                let numbers = uniforms(shader).map(|uniform| uniform.count).sum::<usize>();
+                shader.constants.len() + 3 * shader.tables.len() + numbers
             });
             let framed = op.ports.reads.iter().filter(|read| read.footprint != Footprint::POINT).count();
             let is_inner = |value: Value| ops.iter().any(|other| other.ports.writes.contains(&value));

@@ -9,7 +9,7 @@ use super::*;
 use crate::gpu::{self, Allocation, Arguments, Detours, Direction, Gpu, Place, Stream};
 use crate::graph::compile::Cast;
 use crate::object::Access;
-use crate::stage::View;
+use crate::stage::{Memory, Op, Table, View};
 use crate::types::{Error, Result};
 
 pub struct OnDevice {
@@ -17,7 +17,7 @@ pub struct OnDevice {
     stream: Arc<Stream>,
     /// By step; absent for those on the host.
     programs: Vec<Option<Arc<dyn gpu::Program>>>,
-    /// The homes of private values, which `places` point into.
+    /// The homes of private values and of tables, which `places` point into.
     _buffers: Vec<Box<dyn Allocation>>,
     /// By value.
     places: Vec<Place>,
@@ -46,16 +46,30 @@ impl OnDevice {
             program.map(Some).map_err(|error| cast.blame(step.shares[0].0, error))
         };
         let programs = plan.steps.iter().map(prepare).collect::<Result<_>>()?;
-        let buffers =
+        let mut buffers =
             plan.memory.device.buffers.iter().map(|&size| gpu.allocate(size)).collect::<Result<Vec<_>>>()?;
         let place = |(home, view): (&Option<usize>, &View)| {
             home.map_or(Place::default(), |buffer| Place::whole(buffers[buffer].handle(), &view.layout))
         };
+        let mut places: Vec<_> = plan.memory.device.homes.iter().zip(views).map(place).collect();
+        let stream = gpu.stream(plan.shape.is_profiled)?;
+        let shaders = plan.launches().flat_map(|launch| &launch.ops).filter_map(Op::shader);
+        let uploads =
+            shaders.flat_map(|shader| &shader.tables).try_for_each(|Table { value, entries, .. }| {
+                let View { desc, layout, .. } = &views[value.index()];
+                let buffer = gpu.allocate(layout.allocation())?;
+                places[value.index()] = Place::whole(buffer.handle(), layout);
+                buffers.push(buffer);
+                let host = Memory { base: entries.as_ptr().cast_mut().cast(), strides: layout.strides() };
+                // SAFETY: both sides hold the layout, an upload only reads the entries, and the wait below ends it.
+                unsafe { stream.transfer(Direction::Upload, desc, layout, host, places[value.index()]) }
+            });
+        uploads.and(stream.finish())?;
         Ok(Some(Self {
             gpu,
-            stream: gpu.stream(plan.shape.is_profiled)?,
+            stream,
             programs,
-            places: plan.memory.device.homes.iter().zip(views).map(place).collect(),
+            places,
             _buffers: buffers,
             present: vec![false; views.len()],
             detours: Detours::default(),

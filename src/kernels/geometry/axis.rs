@@ -67,6 +67,16 @@ impl Axis {
     }
 }
 
+/// For a shader, the tables `across` and `down`. They hold the `entries` of each output column and row in turn.
+pub fn tables<Entries: IntoIterator<Item = i32>>(
+    gpu: &mut Lowering,
+    entries: impl Fn(usize, u32) -> Entries,
+) -> [Table; 2] {
+    let output = gpu.output(0);
+    [(0, "across", output.width), (1, "down", output.height)]
+        .map(|(axis, name, len)| gpu.table(name, (0..len).flat_map(|index| entries(axis, index))))
+}
+
 /// The pixels of an output of this size whose `taps`, given an axis and an index along it, are all in `valid`.
 pub fn valid_taps(valid: Rect, size: [u32; 2], taps: impl Fn(usize, u32) -> Range<i32>) -> Rect {
     let first = |axis: usize, is_past: &dyn Fn(Range<i32>) -> bool| {

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::axis::Axis;
+use super::axis::{Axis, tables};
 use super::picker::Picker;
 use super::surround::Surround;
 use crate::kernels::prelude::*;
@@ -13,6 +13,8 @@ use crate::types::Rect;
 /// The greatest ratio at which 7 bits can still tell the weights of the taps apart.
 pub const MAX_AREA_RATIO: u32 = 8;
 pub const MAX_DEPTH: usize = MAX_AREA_RATIO as usize + 1;
+/// What the weights of a pixel's columns add up to, and those of its rows.
+const UNITS: [i32; 2] = [1 << 7, 1 << 15];
 
 #[derive(Clone)]
 pub struct Blend {
@@ -37,7 +39,7 @@ struct Across {
 impl Blend {
     pub fn new(axes: [Axis; 2], surround: Surround) -> Self {
         let (depth, pairs) = (axes[1].depth().max(2), axes[0].depth().div_ceil(2));
-        let taps = (0..axes[1].to).flat_map(|y| axes[1].weights(y, 1 << 15).take(depth));
+        let taps = (0..axes[1].to).flat_map(|y| axes[1].weights(y, UNITS[1]).take(depth));
         let down = taps.map(|(row, weight)| (row, -weight as i16)).collect();
         Self { axes, surround, depth, pairs, down, across: None }
     }
@@ -48,7 +50,7 @@ impl Blend {
         let (mut places, mut weights) = (vec![0; count], Scratch::zeroed(count));
         for (index, x) in blocks(width, S::u8s::LEN).flat_map(|x| x..x + S::u8s::LEN).enumerate() {
             for (tap, (column, weight)) in
-                self.axes[0].weights(x as u32, 1 << 7).take(2 * self.pairs).enumerate()
+                self.axes[0].weights(x as u32, UNITS[0]).take(2 * self.pairs).enumerate()
             {
                 let vector = index / lanes * self.pairs + tap / 2;
                 let byte = (vector * lanes + index % lanes) * 2 + tap % 2;
@@ -124,5 +126,28 @@ impl RowStage for Blend {
 
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         self.surround.valid(inputs, self.axes)
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let counts @ [columns, rows] = [self.axes[0].depth(), self.depth];
+        // The first tap, and then the weights.
+        let taps = tables(gpu, |axis, index| {
+            let weights = self.axes[axis].weights(index, UNITS[axis]).take(counts[axis]);
+            std::iter::once(self.axes[axis].taps(index).start).chain(weights.map(|(_, weight)| weight))
+        });
+        let code = format!(
+            "GLOBAL const int *column = across + ({columns} + 1) * x, *row = down + ({rows} + 1) * y;
+            int total = 0;
+            UNROLL for (int j = 0; j < {rows}; j++) {{
+                int sum = 0;
+                UNROLL for (int i = 0; i < {columns}; i++) {{
+                    const int tap = column[0] + i, line = row[0] + j;
+                    sum += src(tap, line) * column[1 + i];
+                }}
+                total += mul_round(sum, row[1 + j]);
+            }}
+            dst = (total + 64) >> 7;"
+        );
+        gpu.map(&[], &["dst"], code).read("src", self.surround.read_on_gpu()).tables(taps);
     }
 }

@@ -8,6 +8,7 @@ pub mod picker;
 mod sampler;
 pub mod scale;
 mod surround;
+mod tiles;
 pub mod warp;
 
 use super::bits;
@@ -45,6 +46,10 @@ impl RowStage for TopBit {
             #[inline(always)]
             |bytes| bytes & 0x80,
         );
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gpu.map(&["src"], &["dst"], "dst = src & 0x80;");
     }
 }
 

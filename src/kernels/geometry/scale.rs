@@ -1,6 +1,6 @@
 //! Scaling an image to the size of another.
 
-use super::axis::Axis;
+use super::axis::{Axis, tables};
 use super::blend::{Blend, MAX_AREA_RATIO, MAX_DEPTH};
 use super::picker::Picker;
 use super::surround::Surround;
@@ -80,6 +80,18 @@ impl RowStage for Nearest {
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         self.surround.valid(inputs, self.axes)
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        nearest_on_gpu(gpu, self.surround.read_on_gpu(), self.axes);
+    }
+}
+
+/// Makes the stage's output from the nearest neighbours in `source`.
+pub fn nearest_on_gpu(gpu: &mut Lowering, source: Read, axes: [Axis; 2]) {
+    let places = tables(gpu, |axis, index| [axes[axis].nearest(index)]);
+    gpu.map(&[], &["dst"], "const int column = across[x], row = down[y]; dst = src(column, row);")
+        .read("src", source)
+        .tables(places);
 }
 
 /// The mean of 2×2 pixels, which is both their area and their bilinear blend.
@@ -112,6 +124,15 @@ impl RowStage for Halve {
                 store(out, x, low.relaxed_narrow(high));
             }
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let source = gpu.read(0);
+        gpu.map(&[], &["dst"], "dst = (src(0, 0) + src(1, 0) + src(0, 1) + src(1, 1) + 2) >> 2;").stepped(
+            "src",
+            source,
+            [Step::Double; 2],
+        );
     }
 }
 
@@ -155,5 +176,35 @@ impl RowStage for Average {
 
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         self.surround.valid(inputs, self.axes)
+    }
+
+    /// Eight threads share the columns of a pixel.
+    fn gpu(&self, gpu: &mut Lowering) {
+        let code = "SHARED uint64 parts[BLOCK_THREADS];
+            const int own = min(x >> 3, dst_width - 1), line = min(y, dst_height - 1);
+            const int left = across[2 * own], right = across[2 * own + 1];
+            const int top = down[2 * line], bottom = down[2 * line + 1];
+            const bool is_inside = own == x >> 3 && line == y;
+            uint64 total = 0;
+            for (int column = left + (x & 7); is_inside && column < right; column += 8) {
+                uint sum = 0;
+                for (int row = top; row < bottom; row++) sum += src(column, row);
+                total += sum;
+            }
+            parts[THREAD] = total;
+            BARRIER();
+            if (is_inside && (x & 7) == 0) {
+                UNROLL for (int i = 1; i < 8; i++) total += parts[THREAD + i];
+                const uint64 count = (uint64)(right - left) * (bottom - top);
+                dst_row(y)[own] = (total + count / 2) / count;
+            }";
+        let taps = tables(gpu, |axis, index| {
+            let taps = self.axes[axis].taps(index);
+            [taps.start, taps.end]
+        });
+        gpu.grid([8 * self.axes[0].to, self.axes[1].to], [64, 4], code)
+            .bind(&[], &["dst"])
+            .read("src", self.surround.read_on_gpu())
+            .tables(taps);
     }
 }

@@ -42,6 +42,10 @@ impl Surround {
         }
     }
 
+    pub fn read_on_gpu(&self) -> Read {
+        self.input.anywhere(self.border)
+    }
+
     /// The pixels of border on each side of a row. Without any, taps outside must go to the nearest column.
     pub fn margin(&self) -> usize {
         (self.overhangs && self.border.constant().is_some()).into()

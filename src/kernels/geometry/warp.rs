@@ -2,7 +2,7 @@
 
 use super::locate::Positions;
 use super::sampler::{BLOCK_ROWS, Sampler};
-use super::{bordered, through_bytes};
+use super::{bordered, through_bytes, tiles};
 use crate::kernels::prelude::*;
 use crate::types::{Format, ItemType, Rect};
 
@@ -68,7 +68,7 @@ fn add_stage(node: &mut Node, images: (Image, Image), mapping: Mapping, places: 
 }
 
 #[derive(Clone, Copy)]
-enum Mapping {
+pub(super) enum Mapping {
     Affine,
     Perspective,
     Table,
@@ -184,5 +184,9 @@ impl RowStage for Warp {
 
     fn valid(&self, _: Inputs) -> Option<Rect> {
         Some(self.output)
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        tiles::warp(gpu, self.mapping, self.is_bilinear, self.border);
     }
 }

@@ -134,4 +134,19 @@ impl RowStage for Enlarge {
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         Some(inputs.valid(0).intersect(&inputs.valid(1).map(|coordinate| 2 * coordinate)))
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let sign = if self.sign == Sign::Plus { '+' } else { '-' };
+        let saturate = if self.result == U8 { "saturate_u8" } else { "saturate_s16" };
+        let code = format!(
+            "const int above = y & 1 ? 0 : 1, level = y & 1 ? 4 : 6, below = y & 1 ? 4 : 1;
+            int sums[3];
+            UNROLL for (int i = 0; i < 3; i++)
+                sums[i] = above * coarse(i - 1, -1) + level * coarse(i - 1, 0) + below * coarse(i - 1, 1);
+            const int sum = odd_x ? 4 * (sums[1] + sums[2]) : sums[0] + 6 * sums[1] + sums[2];
+            dst = {saturate}(fine {sign} 4 * (sum >> 8));"
+        );
+        let coarse = gpu.read(1);
+        gpu.map(&["fine"], &["dst"], code).stepped("coarse", coarse, [Step::Half; 2]);
+    }
 }

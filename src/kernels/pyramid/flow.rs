@@ -3,6 +3,7 @@
 //! Each level refines the motion that the smaller ones found. A small level that cannot tell is skipped; only the
 //! largest decides that a point is lost.
 
+use super::track;
 use super::window::{Frame, Point, Window};
 use crate::kernels::prelude::*;
 use crate::types::limits::MAX_OPTICAL_FLOW_WINDOW;
@@ -30,8 +31,8 @@ pub static OPTICAL_FLOW_PYR_LK: Kernel = Kernel {
 const MAX_ITERATIONS: u32 = 1000;
 /// The specification's limits, for gradients in units of 32 grey levels a pixel. The eigenvalue is that of the mean
 /// over the window.
-const MIN_DETERMINANT: f64 = 1e-7;
-const MIN_EIGENVALUE: f64 = 1e-4;
+const MIN_DETERMINANT: f32 = 1e-7;
+const MIN_EIGENVALUE: f32 = 1e-4;
 /// The inputs before the old levels, which the new levels follow.
 const FIRST_LEVEL: usize = 5;
 
@@ -74,24 +75,46 @@ struct OpticalFlow {
     windows: Vec<Window>,
 }
 
+/// Where the search for each of the old points starts.
+fn estimates(inputs: Inputs<'_>) -> Result<&[vx_keypoint_t]> {
+    let old_points = inputs.array::<vx_keypoint_t>(0);
+    let estimates = if is_guided(inputs) { inputs.array(1) } else { old_points };
+    ensure!(
+        estimates.len() >= old_points.len(),
+        VX_ERROR_INVALID_PARAMETERS,
+        "new_points_estimates has {} items; it must have one for each of the {} old points",
+        estimates.len(),
+        old_points.len()
+    );
+    Ok(estimates)
+}
+
+fn is_guided(inputs: Inputs) -> bool {
+    inputs.value::<vx_bool>(4) != 0
+}
+
+/// The epsilon and the number of iterations that end a search.
+fn limits(inputs: Inputs, termination: vx_termination_criteria_e) -> (f32, u32) {
+    let (epsilon, iterations) = match termination {
+        VX_TERM_CRITERIA_ITERATIONS => (0.0, inputs.value(3)),
+        VX_TERM_CRITERIA_EPSILON => (inputs.value(2), u32::MAX),
+        VX_TERM_CRITERIA_BOTH => (inputs.value(2), inputs.value(3)),
+    };
+    (epsilon, iterations.min(MAX_ITERATIONS))
+}
+
+/// What the eigenvalues and the determinant of a window's matrix of gradients must exceed.
+#[inline(always)]
+fn least_texture(side: usize) -> [f32; 2] {
+    const UNIT: f32 = 32.0 * 32.0;
+    [MIN_EIGENVALUE * UNIT * (side * side) as f32, MIN_DETERMINANT * UNIT * UNIT]
+}
+
 impl Task for OpticalFlow {
     fn run(&mut self, inputs: Inputs, outputs: &Outputs, machine: &Machine) -> Result<()> {
-        let old_points = inputs.array::<vx_keypoint_t>(0);
-        let estimates = if inputs.value::<vx_bool>(4) != 0 { inputs.array(1) } else { old_points };
-        ensure!(
-            estimates.len() >= old_points.len(),
-            VX_ERROR_INVALID_PARAMETERS,
-            "new_points_estimates has {} items; it must have one for each of the {} old points",
-            estimates.len(),
-            old_points.len()
-        );
-        let (epsilon, iterations) = match self.termination {
-            VX_TERM_CRITERIA_ITERATIONS => (0.0, inputs.value(3)),
-            VX_TERM_CRITERIA_EPSILON => (inputs.value(2), u32::MAX),
-            VX_TERM_CRITERIA_BOTH => (inputs.value(2), inputs.value(3)),
-        };
-        let search =
-            Search { inputs, scales: &self.scales, epsilon, iterations: iterations.min(MAX_ITERATIONS) };
+        let (old_points, estimates) = (inputs.array::<vx_keypoint_t>(0), estimates(inputs)?);
+        let (epsilon, iterations) = limits(inputs, self.termination);
+        let search = Search { inputs, scales: &self.scales, epsilon, iterations };
 
         let points = outputs.array(0).assign(old_points.iter().copied());
         let cycles = (points.len() * self.scales.len() * self.side * self.side.div_ceil(16) * 150) as u64;
@@ -116,6 +139,51 @@ impl Task for OpticalFlow {
         });
         Ok(())
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let [points, others] = [0, 1].map(|index| gpu.read(index));
+        let capacity = ArrayDesc::within(&gpu.desc(points.value)).expect("the points are an array").capacity;
+        let guesses = gpu.temporary(ArrayDesc { item: ItemType::of(VX_TYPE_COORDINATES2DF), capacity });
+        let frames = |gpu: &Lowering, level: usize| {
+            [0, self.scales.len()]
+                .map(|first| gpu.input(FIRST_LEVEL + first + level).anywhere(Border::Replicate))
+        };
+
+        // Only the host can refuse estimates that are too few.
+        let may_be_few = others.value != points.value;
+        if may_be_few {
+            (0..2).for_each(|index| gpu.inspect(index));
+        }
+        gpu.each(capacity, track::START)
+            .bind(&["points", "estimates"], &[])
+            .write("guesses", guesses.value)
+            .uniforms("int is_guided", move |inputs| {
+                may_be_few.then(|| estimates(inputs)).transpose()?;
+                Ok([is_guided(inputs).into()])
+            });
+        for (level, &scale) in self.scales.iter().enumerate().rev() {
+            let ([old, new], termination) = (frames(gpu, level), self.termination);
+            track::refine(gpu, capacity, self.side)
+                .read("points", points)
+                .read("before", old)
+                .read("after", new)
+                .update("guesses", guesses.value)
+                .constant("is_largest", (level == 0).into())
+                .constants("float scale", [scale.to_bits()])
+                .constants("float least, least_determinant", least_texture(self.side).map(f32::to_bits))
+                .uniforms("float epsilon; int iterations", move |inputs| {
+                    let (epsilon, iterations) = limits(inputs, termination);
+                    Ok([epsilon.to_bits(), iterations])
+                });
+        }
+        let [old, new] = frames(gpu, 0);
+        gpu.each(capacity, track::FINISH)
+            .function(track::IS_NEAR)
+            .bind(&["points"], &["found"])
+            .read("before", old)
+            .read("after", new)
+            .read("guesses", guesses.whole());
+    }
 }
 
 struct Search<'a> {
@@ -127,13 +195,11 @@ struct Search<'a> {
 
 /// The inverse of a window's matrix of gradients, as xx, xy and yy, unless the window has too little texture.
 #[inline(always)]
-fn invert(sums: [f32; 3], side: usize) -> Option<[f32; 3]> {
-    const UNIT: f64 = 32.0 * 32.0;
-    let [xx, xy, yy] = sums.map(f64::from);
-    let (determinant, least) = (xx * yy - xy * xy, MIN_EIGENVALUE * UNIT * (side * side) as f64);
+fn invert([xx, xy, yy]: [f32; 3], side: usize) -> Option<[f32; 3]> {
+    let (determinant, [least, least_determinant]) = (xx * yy - xy * xy, least_texture(side));
     let eigenvalues_suffice = xx > least && (xx - least) * (yy - least) > xy * xy;
-    (eigenvalues_suffice && determinant > MIN_DETERMINANT * UNIT * UNIT)
-        .then(|| [yy, -xy, xx].map(|entry| (entry / determinant) as f32))
+    (eigenvalues_suffice && determinant > least_determinant)
+        .then(|| [yy, -xy, xx].map(|entry| entry / determinant))
 }
 
 impl<'a> Search<'a> {

@@ -5,4 +5,5 @@ pub mod flow;
 pub mod gaussian;
 pub mod laplacian;
 mod shrink;
+mod track;
 mod window;

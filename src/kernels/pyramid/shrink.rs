@@ -7,6 +7,7 @@ use std::ops::{Add, Mul};
 use crate::kernels::geometry::axis::{Axis, valid_taps};
 use crate::kernels::geometry::bordered;
 use crate::kernels::geometry::picker::Picker;
+use crate::kernels::geometry::scale::nearest_on_gpu;
 use crate::kernels::prelude::*;
 use crate::types::Rect;
 
@@ -58,6 +59,27 @@ impl Kept {
             let centre = self.at(axis, index);
             centre - self.reach..centre + self.reach + 1
         }))
+    }
+
+    fn blur_on_gpu(&self, gpu: &mut Lowering, side: usize) {
+        let (input, reach) = (gpu.input(0), side as u32 / 2);
+        let window = input.window(reach, reach, gpu.read(0).border);
+        let weighted = |tap: &dyn Fn(i32) -> String| {
+            let weights = [&[1][..], &[1, 2, 1], &[1, 4, 6, 4, 1]][side / 2];
+            let terms =
+                weights.iter().zip(-(reach as i32)..).map(|(weight, at)| format!("{weight} * {}", tap(at)));
+            format!("({})", terms.collect::<Vec<_>>().join(" + "))
+        };
+        // Columns come first, so that neighbouring pixels have their sums in common.
+        let sum = weighted(&|dx| weighted(&|dy| format!("src({dx}, {dy})")));
+        let code = format!("dst = {sum} >> {};", 2 * (side - 1));
+        let Some(axes) = self.axes else {
+            gpu.map(&[], &["dst"], code).stepped("src", window, [Step::Double; 2]);
+            return;
+        };
+        let blurred = gpu.temporary(input.desc);
+        gpu.pixels(code).read("src", window).write("dst", blurred.value);
+        nearest_on_gpu(gpu, blurred.whole(), axes);
     }
 }
 
@@ -207,6 +229,10 @@ impl<const SIDE: usize> RowStage for Shrink<SIDE> {
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         self.kept.valid(inputs.valid(0))
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        self.kept.blur_on_gpu(gpu, SIDE);
+    }
 }
 
 #[derive(Clone)]
@@ -266,5 +292,9 @@ impl<const SIDE: usize> RowStage for HalveWords<SIDE> {
 
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         self.kept.valid(inputs.valid(0))
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        self.kept.blur_on_gpu(gpu, SIDE);
     }
 }

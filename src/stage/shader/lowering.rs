@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use super::*;
 use crate::stage::*;
+use crate::types::ItemType;
+use crate::types::c::VX_TYPE_INT32;
 
 pub struct Lowering<'a> {
     program: &'a mut Program,
     stage: Arc<Op>,
     /// A shader, or a task with its ports.
     pieces: Vec<(Body, Ports)>,
+    inspected: Vec<Value>,
 }
 
 /// What a stage knows.
@@ -44,6 +47,19 @@ impl Lowering<'_> {
     pub fn temporary<D: Describes>(&mut self, desc: D) -> Operand<D> {
         self.program.temporary(desc)
     }
+
+    /// Numbers for [`Shader::tables`], of which there is at least one.
+    pub fn table(&mut self, name: &'static str, entries: impl IntoIterator<Item = i32>) -> Table {
+        let entries: Vec<_> = entries.into_iter().collect();
+        let desc = LutDesc { item: ItemType::of(VX_TYPE_INT32), count: entries.len() };
+        Table { name, value: self.temporary(desc).value, entries }
+    }
+
+    /// Lets [uniforms](Shader::uniforms) look at an input that a shader binds too. If the GPU made that input, the
+    /// host then waits for it.
+    pub fn inspect(&mut self, index: usize) {
+        self.inspected.push(self.read(index).value);
+    }
 }
 
 /// What it adds, each piece after those that it reads from.
@@ -55,6 +71,7 @@ impl Lowering<'_> {
             functions: Vec::new(),
             inputs: Vec::new(),
             outputs: Vec::new(),
+            tables: Vec::new(),
             constants: Vec::new(),
             uniforms: Vec::new(),
             threads,
@@ -152,14 +169,14 @@ impl Op {
     /// The operations that do this one's work on a GPU. If it has none, it comes back as it was.
     pub fn lower(self, program: &mut Program) -> Result<Vec<Op>, Op> {
         let stage = Arc::new(self);
-        let mut gpu = Lowering { program, stage: stage.clone(), pieces: Vec::new() };
+        let mut gpu = Lowering { program, stage: stage.clone(), pieces: Vec::new(), inspected: Vec::new() };
         match &stage.body {
             Body::Rows(rows) => rows.gpu(&mut gpu),
             Body::Task(task) => task.gpu(&mut gpu),
             Body::Copy => gpu.copy(),
             Body::Shader(_) | Body::Foreign(_) => {}
         }
-        let Lowering { program, mut pieces, stage: shared } = gpu;
+        let Lowering { program, mut pieces, inspected, stage: shared } = gpu;
         drop(shared);
         let is_too_tall = |(body, _): &(Body, Ports)| matches!(body, Body::Shader(shader) if matches!(shader.threads, Threads::Grid { count, block } if count[1].div_ceil(block[1]) > MAX_BLOCKS_DOWN));
         if pieces.iter().any(is_too_tall) {
@@ -175,7 +192,9 @@ impl Op {
                 _ => ports.reads.iter().any(|read| read.value == value),
             })
         };
-        let on_host = |read: &&Read| program.plane(read.value).is_none() && !is_bound(read.value);
+        let on_host = |read: &&Read| {
+            program.plane(read.value).is_none() && (!is_bound(read.value) || inspected.contains(&read.value))
+        };
         let on_host: Vec<Read> = stage.ports.reads.iter().filter(on_host).copied().collect();
         let finish = |(mut body, mut ports): (Body, Ports)| {
             if let Body::Shader(shader) = &mut body {

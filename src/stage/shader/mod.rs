@@ -14,9 +14,10 @@
 //! | a window, or a [stepped](Shader::stepped) plane | `name(dx, dy)`, for offsets that are constant once loops are unrolled |
 //! | a plane that is read whole | `name(x, y)` with the border, and `name_at(x, y)` for places inside the plane |
 //! | a plane that [pixels](Lowering::pixels) write | the variable `name`, which the code must set |
-//! | any plane in memory | `name_row(y)`, a pointer to its elements: bytes for U1 and RGB, floats for a remap table |
+//! | any plane in memory | `name_row(y)`, a pointer to its elements: bytes for U1 and RGB, floats for a remap table; `name_stride`, the bytes from row to row |
 //! | any plane | `name_width` and `name_height`; for inputs also the valid region `name_left`, `_top`, `_right`, `_bottom`, and `name_is_valid(x, y)` |
 //! | an array | `name`, its items as `int`s, and the `uint` `name_count`, which may be left above `name_capacity` |
+//! | a [table](Lowering::table) | `name`, a pointer to its `int`s |
 //! | other data | `name`, a pointer to its items, and `name_len` |
 
 mod lowering;
@@ -40,6 +41,7 @@ pub struct Shader {
     pub functions: Vec<String>,
     pub inputs: Vec<Input>,
     pub outputs: Vec<Output>,
+    pub tables: Vec<Table>,
     pub constants: Vec<(&'static str, i32)>,
     pub uniforms: Vec<Uniforms>,
     pub threads: Threads,
@@ -67,6 +69,13 @@ pub struct Output {
     pub value: Value,
     /// Whether the code changes what an earlier shader wrote, in memory.
     pub is_update: bool,
+}
+
+/// Numbers that are known when a graph is compiled, and stay on the device for as long as its plan.
+pub struct Table {
+    pub name: &'static str,
+    pub value: Value,
+    pub entries: Vec<i32>,
 }
 
 type Evaluate = dyn Fn(Inputs, &mut Vec<u32>) -> Result<()> + Send + Sync;
@@ -127,6 +136,11 @@ impl Shader {
     /// Data that an earlier shader of the stage wrote, and that this one reads and writes in memory.
     pub fn update(&mut self, name: &'static str, value: Value) -> &mut Self {
         self.outputs.push(Output { name, value, is_update: true });
+        self
+    }
+
+    pub fn tables(&mut self, tables: impl IntoIterator<Item = Table>) -> &mut Self {
+        self.tables.extend(tables);
         self
     }
 
