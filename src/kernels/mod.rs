@@ -8,6 +8,7 @@ mod features;
 mod filter;
 mod geometry;
 mod hog;
+mod marks;
 mod pointwise;
 mod pyramid;
 mod statistics;
