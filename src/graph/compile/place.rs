@@ -1,6 +1,6 @@
 //! Turns the operations that belong on the GPU into shaders.
 
-use super::Survey;
+use super::{Survey, prune};
 use crate::gpu::{Gpu, MAX_BYTES};
 use crate::graph::Target;
 use crate::object::Reference;
@@ -17,6 +17,8 @@ pub fn place(program: &mut Program, survey: &Survey) -> Result<()> {
     let mut targets = vec![Target::Cpu; cast.nodes.len().max(1)];
     shape.calls.iter().for_each(|call| targets[call.node] = call.target);
 
+    // The operations that stay behind, each with the reason.
+    let mut strays = Vec::new();
     for op in std::mem::take(&mut program.ops) {
         let (node, target) = (op.origin, targets[op.origin]);
         let is_wanted = match target {
@@ -38,15 +40,23 @@ pub fn place(program: &mut Program, survey: &Survey) -> Result<()> {
         match lowered {
             Ok(ops) => program.ops.extend(ops),
             Err((op, reason)) => {
-                let message = format!("{} of node {node} {reason}, so it runs on the processor", op.name());
-                match cast.nodes.get(node).map(|node| node.header()).filter(|_| target == Target::Gpu) {
-                    Some(header) => header.context().log(header.handle, VX_SUCCESS.raw(), &message),
-                    None => report(Verbosity::Info, message),
-                }
+                strays.push((program.ops.len(), reason));
                 program.ops.push(op);
             }
         }
     }
+
+    // Shaders may have no use for what another operation prepared for the processor.
+    let live = prune::liveness(program, shape);
+    for (index, reason) in strays.into_iter().filter(|&(index, _)| live[index]) {
+        let (name, node) = (program.ops[index].name(), program.ops[index].origin);
+        let message = format!("{name} of node {node} {reason}, so it runs on the processor");
+        match cast.nodes.get(node).map(|node| node.header()).filter(|_| targets[node] == Target::Gpu) {
+            Some(header) => header.context().log(header.handle, VX_SUCCESS.raw(), &message),
+            None => report(Verbosity::Info, message),
+        }
+    }
+    prune::drop_dead_results(program, shape);
     Ok(())
 }
 

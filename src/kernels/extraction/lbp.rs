@@ -143,4 +143,31 @@ impl RowStage for Lbp {
             ),
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let corner = if self.format == VX_MLBP { 2 } else { 1 };
+        let around = DIRECTIONS.map(|(dx, dy)| {
+            let distance = if dx * dy == 0 { self.radius } else { corner };
+            format!("src({}, {})", dx * distance, dy * distance)
+        });
+        let level = match self.format {
+            VX_MLBP => format!("(({} + 1) >> 3) + 1", around.join(" + ")),
+            _ => "src(0, 0)".into(),
+        };
+        let result = match self.format {
+            VX_ULBP => format!(
+                "popcount((pattern ^ (pattern << 1 | pattern >> 7)) & 255) > 2 ? {IRREGULAR} : pattern"
+            ),
+            _ => "pattern".into(),
+        };
+        // Each step shifts in the sign of a difference, which is one instruction on most devices.
+        let code = format!(
+            "const int around[8] = {{{}}}, level = {level};
+            uint pattern = 0;
+            UNROLL for (int bit = 7; bit >= 0; bit--) pattern = pattern << 1 | (uint)(level - 1 - around[bit]) >> 31;
+            dst = {result};",
+            around.join(", ")
+        );
+        gpu.map(&["src"], &["dst"], code);
+    }
 }

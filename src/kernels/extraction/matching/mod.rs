@@ -4,6 +4,7 @@
 //! template. Means are rounded down, normalised results are scaled by 2^15, and all saturate.
 
 mod energy;
+mod shader;
 mod spectral;
 mod template;
 
@@ -175,5 +176,9 @@ impl RowStage for Matching {
             end_y: valid.end_y.saturating_sub(height - 1),
             ..valid
         })
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        shader::add(gpu, self.method);
     }
 }
