@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::SimdIntElement;
 
 use super::bitmap::ones;
-use super::non_max::is_peak;
+use super::non_max::{is_peak, peak_shader};
 use super::sparse::{any_above, for_blocks_where, windows, word_of};
+use crate::kernels::marks::{self, List};
 use crate::kernels::prelude::*;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub struct Corner {
     pub x: u32,
     pub y: u32,
@@ -119,5 +121,17 @@ impl Corners {
     pub fn in_order(&mut self) -> impl Iterator<Item = Corner> {
         self.rows.sort_unstable_by_key(|&(y, _)| y);
         self.rows.iter().flat_map(|(_, places)| &self.found[places.clone()]).copied()
+    }
+
+    /// Lists the corners on a GPU, as a [`List`] with these parts. The code of the items can read `scores`.
+    pub fn gpu(&self, gpu: &mut Lowering, items: (Value, &str), total: Option<Value>) {
+        let scores = gpu.input(0);
+        let marks = gpu.temporary(scores.with_format(U1));
+        let marking = match self.only_peaks {
+            true => peak_shader(gpu, Self::read(scores), "mark = is_peak;"),
+            false => gpu.pixels("mark = src > 0;").read("src", scores.point()),
+        };
+        marking.write("mark", marks.value);
+        marks::list(gpu, &[List { marks, items: Some(items), total }]).read("scores", scores.whole());
     }
 }

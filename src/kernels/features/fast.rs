@@ -103,6 +103,31 @@ fn contrast<S: Simd>(simd: S, window: [&[u8]; 7]) -> S::u8s {
     difference(simd, window, bright, dark)
 }
 
+/// [`bound`] and [`contrast`] on a GPU, for the arcs of one `KIND`.
+const ARCS: &str = "FUNCTION int KIND_bound(const int *circle) {
+    return WORSE(WORSE(BETTER(circle[0], circle[8]), BETTER(circle[2], circle[10])),
+        WORSE(BETTER(circle[4], circle[12]), BETTER(circle[6], circle[14])));
+}
+FUNCTION int KIND_arc(const int *circle) {
+    int twos[8], fours[8], best = 0;
+    UNROLL for (int i = 0; i < 8; i++) twos[i] = WORSE(circle[2 * i + 1], circle[(2 * i + 2) % 16]);
+    UNROLL for (int i = 0; i < 8; i++) fours[i] = WORSE(twos[i], twos[(i + 1) % 8]);
+    UNROLL for (int i = 0; i < 8; i++) {
+        const int arc = WORSE(WORSE(fours[i], fours[(i + 2) % 8]), BETTER(circle[2 * i], circle[(2 * i + 9) % 16]));
+        best = i ? BETTER(best, arc) : arc;
+    }
+    return best;
+}";
+
+const CONTRAST: &str = "const int centre = src(0, 0), circle[16] = {
+        src(0, -3), src(1, -3), src(2, -2), src(3, -1), src(3, 0), src(3, 1), src(2, 2), src(1, 3),
+        src(0, 3), src(-1, 3), src(-2, 2), src(-3, 1), src(-3, 0), src(-3, -1), src(-2, -2), src(-1, -3)
+    };
+    int contrast = 0;
+    if (bright_bound(circle) - centre > threshold) contrast = bright_arc(circle) - centre;
+    if (centre - dark_bound(circle) > threshold) contrast = max(contrast, centre - dark_arc(circle));
+    dst = contrast > threshold ? contrast : 0;";
+
 /// Writes the contrasts that are above the threshold, and elsewhere 0.
 #[derive(Clone)]
 struct Contrast {
@@ -147,6 +172,14 @@ impl RowStage for Contrast {
             );
         }
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let shader = gpu.map(&["src"], &["dst"], CONTRAST);
+        for [kind, worse, better] in [["bright", "min", "max"], ["dark", "max", "min"]] {
+            shader.function(ARCS.replace("KIND", kind).replace("WORSE", worse).replace("BETTER", better));
+        }
+        shader.begun("int threshold", self, |stage, words| words.push(stage.threshold.into()));
+    }
 }
 
 /// Lists the first corners in row order. A corner's strength is the greatest threshold at which it is one.
@@ -176,5 +209,15 @@ impl RowStage for FastList {
         let keypoints = self.corners.in_order().map(|corner| corner.keypoint((corner.score - 1) as f32));
         self.listing.write(outputs, keypoints, count);
         Ok(())
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        const KEYPOINT: &str = "item[0] = column;
+            item[1] = y;
+            item[2] = as_int((float)(scores_at(column, y) - 1));
+            item[3] = item[4] = item[6] = 0;
+            item[5] = 1;";
+        let (array, total) = (gpu.write(0), self.listing.is_counted.then(|| gpu.write(1)));
+        self.corners.gpu(gpu, (array, KEYPOINT), total);
     }
 }

@@ -110,3 +110,29 @@ impl<const N: usize> Gradients<'_, N> {
         )
     }
 }
+
+/// A shader over the pixels of the stage's first input, whose `code` sees their gradients `gx` and `gy`.
+pub fn shader<'a>(
+    gpu: &'a mut Lowering,
+    side: usize,
+    outputs: &[&'static str],
+    code: &str,
+) -> &'a mut Shader {
+    let radius = side / 2;
+    let weighted = |weights: &[[i16; 4]; 3], sign: char, tap: &str| {
+        let (weights, tap) = (weights[radius - 1], |offset: isize| tap.replace('@', &offset.to_string()));
+        let pair = |distance: usize| {
+            format!(
+                " + {} * ({} {sign} {})",
+                weights[distance],
+                tap(distance as isize),
+                tap(-(distance as isize))
+            )
+        };
+        format!("{} * {}{}", weights[0], tap(0), (1..=radius).map(pair).collect::<String>())
+    };
+    let (smooth, derive) = (|tap| weighted(&SMOOTHING, '+', tap), |tap| weighted(&DERIVATIVE, '-', tap));
+    let code = format!("const int gx = {}, gy = {};\n{code}", derive("smoothed(@)"), smooth("derived(@)"));
+    let column = format!("smoothed = {};\nderived = {};", smooth("src(0, @)"), derive("src(0, @)"));
+    gpu.map(&["src"], outputs, code).per_column(&["smoothed", "derived"], column)
+}

@@ -79,6 +79,59 @@ pub fn is_peak<S: Simd, V: SimdBase<S>>(
     centre.simd_ge(before) & centre.simd_gt(after)
 }
 
+/// A shader over the pixels of `read`, whose `code` sees `is_peak`: the judgement within the window of `src`.
+pub fn peak_shader<'a>(gpu: &'a mut Lowering, read: Read, code: &str) -> &'a mut Shader {
+    let radius = read.footprint.radius().x;
+    // The only floats are responses, whose bits are in the order of their values.
+    let key = if gpu.input(0).format == F32 { "as_int" } else { "" };
+    let column = format!(
+        "above = {key}(src(0, -1));
+        own = {key}(src(0, 0));
+        below = {key}(src(0, 1));
+        UNROLL for (int dy = 2; dy <= {radius}; dy++) {{
+            above = max(above, {key}(src(0, -dy)));
+            below = max(below, {key}(src(0, dy)));
+        }}"
+    );
+    let code = format!(
+        "int before = above(0), after = below(0);
+        UNROLL for (int dx = 1; dx <= {radius}; dx++) {{
+            before = max(before, max3(above(-dx), above(dx), own(-dx)));
+            after = max(after, max3(below(-dx), below(dx), own(dx)));
+        }}
+        bool is_peak = own(0) >= before && own(0) > after;
+        {code}"
+    );
+    gpu.pixels(code).read("src", read).per_column(&["above", "own", "below"], column)
+}
+
+/// The widest window that a GPU keeps in registers.
+const NEAR_RADIUS: u32 = 3;
+
+/// Code that goes on judging ring by ring, from the plane `far` in memory. Few pixels get past each ring.
+fn far_rings(border: Border) -> String {
+    let place = match border {
+        Border::Undefined => "column, row",
+        Border::Replicate => {
+            "min(max(column, far_left), far_right - 1), min(max(row, far_top), far_bottom - 1)"
+        }
+        Border::Constant(_) => "(far_is_valid(column, row) ? column : -1), row",
+    };
+    format!(
+        "for (int ring = {NEAR_RADIUS} + 1; is_peak && ring <= rings; ring++) {{
+            // Over the half of the ring that comes before the pixel, and over its mirror image.
+            for (int turn = 0; turn < 4 * ring; turn++) {{
+                const int dx = clamp(turn - 2 * ring, -ring, ring), dy = min3(ring, turn, 4 * ring - turn);
+                int column = x + dx, row = y - dy;
+                before = max(before, far({place}));
+                column = x - dx, row = y + dy;
+                after = max(after, far({place}));
+            }}
+            is_peak = own(0) >= before && own(0) > after;
+        }}"
+    )
+}
+
 #[derive(Clone)]
 struct Suppress<T> {
     radius: usize,
@@ -120,7 +173,7 @@ impl<T: SimdIntElement + Pod> Suppress<T> {
     }
 }
 
-impl<T: SimdIntElement + Pod + Send + Sync> RowStage for Suppress<T> {
+impl<T: SimdIntElement + Pod + Send + Sync + Into<i32>> RowStage for Suppress<T> {
     fn cost(&self) -> u32 {
         (8 * self.radius * size_of::<T>()) as u32
     }
@@ -148,6 +201,17 @@ impl<T: SimdIntElement + Pod + Send + Sync> RowStage for Suppress<T> {
             for x in blocks(out.len(), T::Native::<S>::LEN) {
                 store(out, x, Self::kept(simd, rows, x, radius, self.lowest));
             }
+        }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let (Read { border, .. }, input, radius) = (gpu.read(0), gpu.input(0), self.radius as u32);
+        let near = radius.min(NEAR_RADIUS);
+        let rings = if radius > near { far_rings(border) } else { String::new() };
+        let code = format!("{rings}\ndst = is_peak ? own(0) : {};", self.lowest.into());
+        let shader = peak_shader(gpu, input.window(near, near, border), &code).bind(&[], &["dst"]);
+        if radius > near {
+            shader.read("far", Read { border, ..input.whole() }).constant("rings", radius as i32);
         }
     }
 }
@@ -203,5 +267,14 @@ impl RowStage for Overlay {
                 },
             ),
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let masked = match self.format {
+            _ if self.restores => "original",
+            U8 => "0",
+            _ => "-32768",
+        };
+        gpu.map(&["mask", "src", "original"], &["dst"], format!("dst = mask ? {masked} : src;"));
     }
 }

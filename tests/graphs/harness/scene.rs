@@ -308,7 +308,7 @@ impl Scene<'_> {
 
 fn assert_is_on_gpu(plan: &str) {
     /// The stages that the manual leaves to the processor.
-    const ON_CPU: &[&str] = &["ScalarOperation", "HoughLines", "Listing", "Spacing"];
+    const ON_CPU: &[&str] = &["ScalarOperation", "Hough", "Spacing"];
     let steps = plan.split("\nstep ").skip(1).filter(|step| !step.contains("GPU kernel"));
     for stage in steps.flat_map(|step| step.lines().filter(|line| line.starts_with("  node"))) {
         assert!(ON_CPU.iter().any(|name| stage.contains(name)), "{stage} is not on the GPU\n{plan}");

@@ -33,13 +33,17 @@ fn gradients(input: &Picture, side: i32, border: Border) -> [Picture; 2] {
 }
 
 fn canny(scene: &mut Scene) {
-    let (input, border, format) = (subject(scene), scene.border(), scene.choose(&[U8, U1]));
-    let (side, norm) = (scene.choose(&[3, 3, 5, 7]), scene.choose(vx_norm_type_e::ALL));
-    let kind = scene.choose(&[U8, S16]);
-    let range = VX_THRESHOLD_TYPE_RANGE.raw();
-    let threshold = scene.object(|context| vxCreateThresholdForImage(context, range, kind.code(), U8.code()));
+    let (input, side, kind) = (subject(scene), scene.choose(&[3, 3, 5, 7]), scene.choose(&[U8, S16]));
     let most = if kind == U8 { 255 } else { [900, 9000, i16::MAX][side as usize / 2 - 1] };
     let limits = [most / 3, most].map(|most| scene.vary().i16(if kind == U8 { 0 } else { -20 }..=most));
+    find_edges(scene, input, side, kind, limits);
+}
+
+/// `kind` is the format of the limits.
+fn find_edges(scene: &mut Scene, input: Image, side: i32, kind: Format, limits: [i16; 2]) {
+    let (border, format, norm) = (scene.border(), scene.choose(&[U8, U1]), scene.choose(vx_norm_type_e::ALL));
+    let range = VX_THRESHOLD_TYPE_RANGE.raw();
+    let threshold = scene.object(|context| vxCreateThresholdForImage(context, range, kind.code(), U8.code()));
     let [mut lower, mut upper] = limits.map(|limit| bytemuck::cast([limit, 0, 0, 0, 0, 0, 0, 0]));
     ok(unsafe { vxCopyThresholdRange(threshold, &mut lower, &mut upper, WRITE, HOST) });
 
@@ -78,6 +82,29 @@ fn canny(scene: &mut Scene) {
     });
 }
 
+/// Faint walls of a random maze, a few of whose pixels are bright.
+#[test]
+fn edges_are_followed_however_far_they_wind() {
+    for seed in 0..4 {
+        check_graph_with_gpu_cases(seed, 4, &|scene| {
+            let (cell, rng) = (scene.choose(&[1, 3, 5]), scene.vary());
+            let walls = Picture::of_pixels(400, 200, U8, |_, _| 20 * i64::from(rng.bool()));
+            let shade = |x, y| if rng.u32(..20_000) == 0 { 255 } else { walls.at(x / cell, y / cell) };
+            let maze = Picture::of_pixels(walls.width, walls.height, U8, shade);
+            let input = scene.given(maze);
+            find_edges(scene, input, 3, U8, [10, 200]);
+        });
+    }
+}
+
+#[test]
+fn corners_of_very_long_rows_are_listed_in_order() {
+    check_graph(0, &|scene| {
+        let input = scene.fresh((9000, 9), U8);
+        list_fast_corners(scene, input, 1.0, 50_000);
+    });
+}
+
 /// `at` gives nothing for a pixel that is to be ignored.
 fn is_peak(radius: i32, at: impl Fn(i32, i32) -> Option<i64>) -> bool {
     let mut window = (-radius..=radius).flat_map(|dy| (-radius..=radius).map(move |dx| (dy, dx)));
@@ -99,9 +126,10 @@ fn corners(scores: &Picture, only_peaks: bool, strength: impl Fn(i64) -> f32) ->
         .collect()
 }
 
+const CAPACITIES: &[usize] = &[1, 7, 100, 50_000];
+
 /// An array that must hold the first of these, and perhaps a scalar that must count them all.
-fn listing(scene: &mut Scene, expected: Vec<vx_keypoint_t>) -> (vx_array, vx_scalar) {
-    let capacity = scene.choose(&[1, 7, 100, 50_000]);
+fn listing(scene: &mut Scene, capacity: usize, expected: Vec<vx_keypoint_t>) -> (vx_array, vx_scalar) {
     let array = scene.object(|context| vxCreateArray(context, VX_TYPE_KEYPOINT.raw(), capacity));
     let count = scene.choose(&[true, false]).then(|| scene.scalar(VX_TYPE_SIZE, 77usize));
     scene.observe(move || {
@@ -114,9 +142,14 @@ fn listing(scene: &mut Scene, expected: Vec<vx_keypoint_t>) -> (vx_array, vx_sca
 }
 
 fn fast(scene: &mut Scene) {
+    let (input, limit, capacity) =
+        (subject(scene), scene.vary().f32().powi(3) * 255.9, scene.choose(CAPACITIES));
+    list_fast_corners(scene, input, limit, capacity);
+}
+
+fn list_fast_corners(scene: &mut Scene, input: Image, limit: f32, capacity: usize) {
     const ACROSS: [i32; 16] = [0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3, -3, -3, -2, -1];
-    let (input, border, only_peaks) = (subject(scene), scene.border(), scene.choose(&[true, false]));
-    let limit = scene.vary().f32().powi(3) * 255.9;
+    let (border, only_peaks) = (scene.border(), scene.choose(&[true, false]));
     let contrasts = input.windowed((3, 3), border, U8, |at| {
         let circle: [_; 16] = std::array::from_fn(|i| at(ACROSS[i], ACROSS[(i + 4) % 16]) - at(0, 0));
         let arc = |start: usize, sign: i64| (start..start + 9).map(|i| sign * circle[i % 16]).min();
@@ -124,7 +157,8 @@ fn fast(scene: &mut Scene) {
         arcs.max().filter(|&contrast| contrast > limit as i64).unwrap_or(0)
     });
     let threshold = scene.scalar(VX_TYPE_FLOAT32, limit);
-    let (array, count) = listing(scene, corners(&contrasts, only_peaks, |contrast| contrast as f32 - 1.0));
+    let found = corners(&contrasts, only_peaks, |contrast| contrast as f32 - 1.0);
+    let (array, count) = listing(scene, capacity, found);
     scene.node(border, |graph| {
         vxFastCornersNode(graph, input.handle, threshold, only_peaks.into(), array, count)
     });
@@ -164,7 +198,8 @@ fn harris(scene: &mut Scene) {
         }
     }
     let [threshold, distance, k] = settings.map(|value| scene.scalar(VX_TYPE_FLOAT32, value));
-    let (array, count) = listing(scene, kept);
+    let capacity = scene.choose(CAPACITIES);
+    let (array, count) = listing(scene, capacity, kept);
     scene.node(border, |graph| {
         vxHarrisCornersNode(graph, input.handle, threshold, distance, k, side, block, array, count)
     });

@@ -185,4 +185,8 @@ impl Task for Hysteresis {
     fn valid(&self, inputs: Inputs) -> Option<Rect> {
         Some(inputs.valid(0))
     }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        super::forest::add(gpu);
+    }
 }

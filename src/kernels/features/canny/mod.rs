@@ -1,5 +1,6 @@
 //! The Canny edge detector: gradients and their ridges row by row, then hysteresis on one bit for each pixel.
 
+mod forest;
 mod hysteresis;
 mod ridges;
 mod slopes;

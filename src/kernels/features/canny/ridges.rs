@@ -5,7 +5,7 @@
 use bytemuck::Pod;
 use fearless_simd::SimdIntElement;
 
-use super::slopes::{DIAGONAL, Measure, TURNED};
+use super::slopes::{DIAGONAL, DIRECTION_BITS, Measure, TURNED};
 use crate::kernels::features::sparse::{any_above, windows, word_of};
 use crate::kernels::prelude::*;
 use crate::types::Format;
@@ -98,5 +98,19 @@ impl RowStage for Ridges {
             S16 => find::<S, i16>(simd, tile, self.limits.map(|limit| limit as i16)),
             _ => find::<S, i32>(simd, tile, self.limits),
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let code = format!(
+            "const int own = slopes(0, 0), unit = 1 << {DIRECTION_BITS};
+            const int level = max(slopes(-1, 0), slopes(1, 0) - unit), upright = max(slopes(0, -1), slopes(0, 1) - unit);
+            const int falling = max(slopes(-1, -1), slopes(1, 1)), rising = max(slopes(1, -1), slopes(-1, 1));
+            const int axial = own & {TURNED} ? upright : level, diagonal = own & {TURNED} ? rising : falling;
+            weak = (own & -unit) > max(own & {DIAGONAL} ? diagonal : axial, lower);
+            strong = weak & (own > upper);"
+        );
+        gpu.map(&["slopes"], &["weak", "strong"], code).begun("int lower, upper", self, |stage, words| {
+            words.extend(stage.limits.map(i32::cast_unsigned))
+        });
     }
 }

@@ -1,7 +1,7 @@
 //! The slope of each pixel: a number that grows with the length of its gradient, and has the gradient's direction
 //! in its two lowest bits.
 
-use crate::kernels::features::gradient::{Gradients, Sobel};
+use crate::kernels::features::gradient::{self, Gradients, Sobel};
 use crate::kernels::prelude::*;
 use crate::types::Format;
 
@@ -166,5 +166,23 @@ impl<const N: usize> RowStage for Slopes<N> {
                 );
             }
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        let length = match self.measure {
+            Measure::ShortSum | Measure::Sum => format!("(across + down) << {DIRECTION_BITS}"),
+            Measure::Square => format!("(gx * gx + gy * gy) << {DIRECTION_BITS}"),
+            Measure::RoundedSquare => {
+                format!("as_int((float)gx * (float)gx + (float)gy * (float)gy) & ~{}", DIAGONAL | TURNED)
+            }
+        };
+        let wide = if N < 7 { "int" } else { "int64" };
+        let code = format!(
+            "const int across = iabs(gx), down = iabs(gy);
+            const {wide} sum = across + down, longer = max(across, down);
+            const int axis = across < down ? {TURNED} : 0, diagonal = {DIAGONAL} | ((gx ^ gy) < 0 ? {TURNED} : 0);
+            slope = ({length}) | (sum * sum < 2 * longer * longer ? axis : diagonal);"
+        );
+        gradient::shader(gpu, N, &["slope"], &code);
     }
 }

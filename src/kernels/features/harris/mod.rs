@@ -5,7 +5,7 @@ mod response;
 mod spacing;
 
 use self::response::{Derivatives, Response};
-use self::spacing::Spacing;
+use self::spacing::Peaks;
 use super::corners::Corners;
 use super::{Listing, window_side};
 use crate::kernels::prelude::*;
@@ -51,6 +51,6 @@ fn expand(node: &mut Node) -> Result<()> {
         _ => node.rows(Response::<7>::new(side), &reads, &[responses.value]),
     }
 
-    node.rows(Spacing::new(input.size(), listing), &[Corners::read(responses), distance], &writes);
+    node.rows(Peaks::new(input.size(), listing), &[Corners::read(responses), distance], &writes);
     Ok(())
 }

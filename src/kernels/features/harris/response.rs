@@ -1,6 +1,6 @@
 //! The Harris response, in single precision. Sums run down each column of the block, and then from left to right.
 
-use crate::kernels::features::gradient::Sobel;
+use crate::kernels::features::gradient::{self, Sobel};
 use crate::kernels::prelude::*;
 use crate::types::ensure;
 
@@ -27,6 +27,10 @@ impl<const N: usize> RowStage for Derivatives<N> {
                 }
             }
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        gradient::shader(gpu, N, &["across", "down"], "across = gx;\ndown = gy;");
     }
 }
 
@@ -144,5 +148,31 @@ impl<const B: usize> RowStage for Response<B> {
                 store(out, x, response.simd_gt(threshold).select(response, S::f32s::splat(simd, 0.0)));
             }
         }
+    }
+
+    fn gpu(&self, gpu: &mut Lowering) {
+        // The compiler finds the columns that neighbouring pixels share, and knows that adding -0 changes nothing.
+        let code = format!(
+            "float xx = -0.0f, xy = -0.0f, yy = -0.0f;
+            UNROLL for (int dx = -{radius}; dx <= {radius}; dx++) {{
+                float column_xx = -0.0f, column_xy = -0.0f, column_yy = -0.0f;
+                UNROLL for (int dy = -{radius}; dy <= {radius}; dy++) {{
+                    column_xx += gx(dx, dy) * gx(dx, dy);
+                    column_xy += gx(dx, dy) * gy(dx, dy);
+                    column_yy += gy(dx, dy) * gy(dx, dy);
+                }}
+                xx += column_xx, xy += column_xy, yy += column_yy;
+            }}
+            const float response = (xx * yy - xy * xy - (xx + yy) * (xx + yy) * sensitivity) * scale;
+            dst = response > threshold ? response : 0.0f;",
+            radius = B / 2
+        );
+        gpu.map(&["gx", "gy"], &["dst"], code).begun(
+            "float scale, threshold, sensitivity",
+            self,
+            |stage, words| {
+                words.extend([stage.scale, stage.threshold, stage.sensitivity].map(f32::to_bits));
+            },
+        );
     }
 }
