@@ -10,7 +10,7 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import product
 from pathlib import Path
 
@@ -20,7 +20,8 @@ from . import report
 from .cases import CASES
 from .measure import Row, copy_bandwidth, measure
 from .scene import Settings
-from .worker import Side, Worker
+from .sides import OTHERS, Side
+from .worker import Worker
 
 SIZES = {"1080p": "1920x1080", "4k": "3840x2160", "8k": "7680x4320"}
 SMALLEST_SIDE = 128
@@ -34,18 +35,21 @@ def size(text: str) -> tuple[int, int]:
 
 
 def library(text: str) -> Side:
-    name, _, path = text.rpartition("=")
+    head, *settings = text.split(",")
+    name, _, path = head.rpartition("=")
     if not Path(path).is_file():
         raise argparse.ArgumentTypeError(f"there is no file {path}")
-    return Side(name, Path(path).absolute())
+    return Side(name, Path(path).absolute(), dict(setting.split("=", 1) for setting in settings))
 
 
 def parse_arguments() -> argparse.Namespace:
     processors = len(os.sched_getaffinity(0))
     parser = argparse.ArgumentParser(prog="bench", description=__doc__)
     add = parser.add_argument
-    add("--library", type=library, default="build/lib/libopenvx.so", metavar="[NAME=]FILE", help="under test")
-    add("--peer", type=library, action="append", default=[], metavar="[NAME=]FILE", help="another libopenvx")
+    form = "[NAME=]FILE[,VARIABLE=VALUE...]"
+    add("--library", type=library, default="build/lib/libopenvx.so", metavar=form, help="under test")
+    add("--peer", type=library, action="append", default=[], metavar=form, help="another libopenvx")
+    add("--against", choices=OTHERS, nargs="*", default=["OpenCV"], help="the peers that are not OpenVX")
     add("--filter", type=re.compile, default="", metavar="REGEX", help="only the cases whose names match")
     add(
         "--size",
@@ -55,10 +59,11 @@ def parse_arguments() -> argparse.Namespace:
         help="WxH, 1080p (default), 4k or 8k; odd widths, as in 1279x719, use unaligned caller memory",
     )
     add("--input", choices=["photo", "noise"], nargs="+", default=["photo"])
-    add("--interface", choices=["node", "vxu"], nargs="+", default=["node"])
+    add("--interface", choices=["node", "vxu", "mapped", "handle"], nargs="+", default=["node"])
     add("--threads", type=int, choices=range(1, processors + 1), metavar="N", help="processors for each side")
     add("--rounds", type=int, default=7, help="turns that each side gets on each case (default: 7)")
     add("--timeout", type=float, default=30, help="seconds that a side may take to answer (default: 30)")
+    add("--lead-in", type=float, default=3, help="seconds a case for FERROVX_TARGET=auto to settle")
     add("--json", type=Path, metavar="FILE", help="write every figure there too")
     add("--check", dest="rounds", action="store_const", const=0, help="check the results, and time nothing")
     add("--list", action="store_true", help="print the names of the selected cases")
@@ -68,9 +73,9 @@ def parse_arguments() -> argparse.Namespace:
     if not arguments.cases:
         parser.error(f"no case matches {arguments.filter.pattern}")
     arguments.sides = [
-        Side(arguments.library.name or "FerroVX", arguments.library.library),
-        Side("OpenCV", None),
-        *(Side(peer.name or f"peer {n}", peer.library) for n, peer in enumerate(arguments.peer, 1)),
+        replace(arguments.library, name=arguments.library.name or "FerroVX"),
+        *map(Side, arguments.against),
+        *(replace(peer, name=peer.name or f"peer {n}") for n, peer in enumerate(arguments.peer, 1)),
     ]
     if len({side.name for side in arguments.sides}) < len(arguments.sides):
         parser.error("two sides have the same name")
@@ -115,7 +120,8 @@ def main() -> int:
 
     tables, failed = [], False
     with ExitStack() as stack:
-        workers = [stack.enter_context(closing(Worker(side, arguments.timeout))) for side in arguments.sides]
+        started = (Worker(side, arguments.timeout, arguments.lead_in) for side in arguments.sides)
+        workers = [stack.enter_context(closing(worker)) for worker in started]
         for (width, height), content, interface in product(
             arguments.size, arguments.input, arguments.interface
         ):

@@ -2,14 +2,12 @@
 
 import ctypes
 from functools import cache
-from typing import Any
 
 import numpy as np
 
-from .native import Argument, Array, sizes_of, to_c
+from .native import Argument, Array, NativeCall, sizes_of, to_c
 from .vx import Unavailable
 
-NativeCall = tuple[Any, list[Argument]]
 STREAM_NON_BLOCKING = 1
 
 

@@ -93,7 +93,7 @@ class Image(Data):
         if virtual_in:
             return vx.create("vxCreateVirtualImage", virtual_in, *self.size, code)
         self._memory = planes = self._stored(self.array)
-        if self.scene.settings.unaligned:
+        if self.scene.settings.unaligned or self.scene.settings.interface == "handle":
             layouts = np.array([self._addressing(plane) for plane in planes])
             pointers = sizes_of(*(plane.ctypes.data for plane in planes))
             return vx.create(

@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from .images import Image
-from .native import Argument, Array, Loop, sizes_of
+from .native import Argument, Array, Loop, NativeCall, sizes_of
 from .objects import Scalar
 from .scene import Case, Data, Settings, Step, chain
 from .threads import warm_up
@@ -94,10 +94,26 @@ class OpenVxJob:
     def _verified_graph(self) -> Loop:
         graph = self.build_graph()
         self.vx.call("vxVerifyGraph", graph)
-        return Loop([(self.vx.function("vxProcessGraph"), [graph])])
+        run = self.vx.function("vxProcessGraph"), [graph]
+        if self.scene.settings.interface != "mapped":
+            return Loop([run])
+        change = VX.READ_AND_WRITE, VX.MEMORY_TYPE_HOST
+        return Loop([*self.visits(self.scene.inputs(), change), run, *self.visits(self.outputs, READ)])
+
+    def visits(self, objects: Sequence[Data], access: tuple[int, int]) -> list[NativeCall]:
+        """Calls that map and unmap every plane of the images among the objects."""
+        calls: list[NativeCall] = []
+        for image in (data for data in objects if isinstance(data, Image)):
+            handle, map_id, layout = self.handles[image], c_uint64(), np.zeros(8, np.int32)
+            for plane in range(len(image.planes())):
+                answers = addressof(map_id), layout, sizes_of(0)
+                mapping = handle, image.rectangle(), plane, *answers, *access, 0
+                calls.append((self.vx.function("vxMapImagePatch"), mapping))
+                calls.append((self.vx.function("vxUnmapImagePatch"), [handle, map_id]))
+        return calls
 
     def _immediate_calls(self) -> Loop:
-        calls: list[tuple[object, Sequence[Argument]]] = []
+        calls: list[NativeCall] = []
         steps = self.scene.steps
         for step, previous in zip(steps, steps[-1:] + steps, strict=False):
             border = border_of(step)
@@ -132,14 +148,7 @@ class MapJob(OpenVxJob):
     def __init__(self, path: Path, case: Case, settings: Settings) -> None:
         super().__init__(path, case, settings)
         self.seconds(1)
-        [image] = self.outputs
-        assert isinstance(image, Image)
-        handle, map_id, layout = self.handles[image], c_uint64(), np.zeros(8, np.int32)
-        mapping = handle, image.rectangle(), 0, addressof(map_id), layout, sizes_of(0), *READ, 0
-        function = self.vx.function
-        self.loop = Loop(
-            [(function("vxMapImagePatch"), mapping), (function("vxUnmapImagePatch"), (handle, map_id))]
-        )
+        self.loop = Loop(self.visits(self.outputs, READ))
 
 
 class VerifyJob(OpenVxJob):
@@ -164,7 +173,5 @@ class VerifyJob(OpenVxJob):
         return total / len(self.scene.steps)
 
 
-def make_job(library: Path | None, case: Case, settings: Settings) -> Job:
-    if library is None:
-        return OpenCvJob(case, settings)
+def openvx_job(library: Path, case: Case, settings: Settings) -> Job:
     return {"map": MapJob, "verify": VerifyJob}.get(case.measure, OpenVxJob)(library, case, settings)

@@ -81,7 +81,7 @@ def measure(name: str, case: Case, settings: Settings, workers: Sequence[Worker]
         cell = row.cells[worker.side.name] = Cell()
         with recording_faults(cell):
             results = worker.prepare(name, settings)
-            if worker.side.library:
+            if results:
                 check(case, outputs, results, cell)
             samples[worker] = []
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 # An array stands for its address, and a c_uint64 for the value that it has at the time of the call.
 Argument = int | float | Array | c_uint64 | None
+NativeCall = tuple[Any, Sequence[Argument]]
 WORDS = 24
 
 
@@ -49,7 +50,7 @@ def helpers() -> ctypes.CDLL:
 class Loop:
     """Calls, each a C function and its arguments, to be repeated without returning to Python."""
 
-    def __init__(self, calls: Sequence[tuple[Any, Sequence[Argument]]]) -> None:
+    def __init__(self, calls: Sequence[NativeCall]) -> None:
         self.status = ctypes.c_int32()
         self._repeat = helpers().repeat
         self._arguments = calls  # Keeps the arrays alive.

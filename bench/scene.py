@@ -23,7 +23,7 @@ class Settings:
     width: int
     height: int
     content: str  # photo or noise
-    interface: str  # node or vxu
+    interface: str  # node, vxu, mapped or handle
 
     @property
     def unaligned(self) -> bool:
@@ -91,6 +91,10 @@ class Scene:
 
     def allocate(self, shape: Sequence[int], dtype: DTypeLike) -> Array:
         return allocate(shape, dtype, unaligned=self.settings.unaligned)
+
+    def inputs(self) -> list[Data]:
+        arguments = (argument for step in self.steps for argument in step.arguments)
+        return list(dict.fromkeys(data for data in arguments if isinstance(data, Data) and data.given))
 
     def shortcut(self, count: int, opencv: Call) -> None:
         """OpenCV has a quicker way to the result of the last `count` steps than one by one."""

@@ -3,19 +3,18 @@
 import multiprocessing
 import os
 import signal
-from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Connection
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 import cv2
 
 from .cases import CASES
-from .jobs import Job, make_job
+from .jobs import Job
 from .native import Array
 from .scene import Settings
+from .sides import Side
 from .threads import warm_up
 from .vx import Unavailable
 
@@ -23,17 +22,11 @@ SAMPLE_SECONDS = 0.0005
 ROUND_SECONDS = 0.012
 
 
-@dataclass(frozen=True)
-class Side:
-    name: str
-    library: Path | None  # None for OpenCV.
-
-
 class _Server:
     """What a worker process can be asked to do."""
 
-    def __init__(self, library: Path | None) -> None:
-        self.library = library
+    def __init__(self, side: Side) -> None:
+        self.side = side
         self.job: Job | None = None
         self.runs_a_sample = 1
         self.slow = False
@@ -42,10 +35,16 @@ class _Server:
         previous, self.job = self.job, None
         if previous:
             previous.close()
-        self.job = make_job(self.library, CASES[case], settings)
+        self.job = self.side.job(CASES[case], settings)
         self.runs_a_sample = 1
         self.slow = self.job.seconds(1) > 4 * ROUND_SECONDS
         return self.job.results()
+
+    def run_for(self, seconds: float) -> None:
+        assert self.job
+        deadline = perf_counter() + seconds
+        while perf_counter() < deadline:
+            self.job.seconds(1)
 
     def round(self) -> list[float]:
         """Seconds a run, for each sample of one round."""
@@ -62,11 +61,12 @@ class _Server:
         return samples
 
 
-def _serve(connection: Connection, library: Path | None) -> None:
+def _serve(connection: Connection, side: Side) -> None:
+    os.environ.update(side.environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Some libraries print their complaints.
-    cv2.setNumThreads(1 if library else len(os.sched_getaffinity(0)))
-    server = _Server(library)
+    cv2.setNumThreads(len(os.sched_getaffinity(0)) if side.name == "OpenCV" else 1)
+    server = _Server(side)
     while True:
         method, arguments = connection.recv()
         try:
@@ -78,14 +78,14 @@ def _serve(connection: Connection, library: Path | None) -> None:
 class Worker:
     """A side's process. It is stopped between requests, so that its spinning threads slow no other side."""
 
-    def __init__(self, side: Side, timeout: float) -> None:
-        self.side, self.timeout = side, timeout
+    def __init__(self, side: Side, timeout: float, lead_in: float) -> None:
+        self.side, self.timeout, self.lead_in = side, timeout, lead_in
         self._start()
 
     def _start(self) -> None:
         spawn = multiprocessing.get_context("spawn")
         self._connection, theirs = spawn.Pipe()
-        self._process = spawn.Process(target=_serve, args=(theirs, self.side.library))
+        self._process = spawn.Process(target=_serve, args=(theirs, self.side))
         self._process.start()
         theirs.close()
 
@@ -113,7 +113,10 @@ class Worker:
 
     def prepare(self, case: str, settings: Settings) -> list[Array]:
         """Builds the case, runs it once and returns its results."""
-        return list(self._request("prepare", case, settings))
+        results = list(self._request("prepare", case, settings))
+        if self.lead_in and self.side.environment.get("FERROVX_TARGET") == "auto":
+            self._request("run_for", self.lead_in)
+        return results
 
     def round(self) -> list[float]:
         return list(self._request("round"))

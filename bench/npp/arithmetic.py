@@ -134,7 +134,9 @@ def copy_image(source: Plane, out: Plane) -> Routes:
     yield copy(source, out)
     # Wider elements need fewer threads.
     if source.width % 4 == 0 and out.type == "8u":
-        yield copy(*(replace(each, width=each.width // 4, dtype=np.dtype(np.int32)) for each in (source, out)))
+        yield copy(
+            *(replace(each, width=each.width // 4, dtype=np.dtype(np.int32)) for each in (source, out))
+        )
 
 
 def transpose(source: Plane, out: Plane, *_dimensions: int) -> Routes:

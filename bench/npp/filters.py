@@ -37,7 +37,9 @@ def window(side: int) -> tuple[int, int]:
 def either(name: str, source: Plane, out: Plane, *parameters: Parameter) -> Routes:
     """The function with border control, and the one without. A `{}` in the name marks where they differ."""
     types = source.type + (out.type if out.type != source.type else "")
-    bordered, plain = (f"{(name if '{}' in name else name + '{}').format(word)}_{types}_C1R" for word in ("Border", ""))
+    bordered, plain = (
+        f"{(name if '{}' in name else name + '{}').format(word)}_{types}_C1R" for word in ("Border", "")
+    )
     yield npp(bordered, *source.bordered, out, out.size, *parameters, REPLICATE)
     yield npp(plain, source, out, out.size, *parameters)
 
@@ -46,7 +48,9 @@ def convolution(source: Plane, coefficients: Array, divisor: int, out: Plane) ->
     shape = window(len(coefficients))
     if out.type == source.type:
         yield from either("Filter", source, out, on_device(coefficients.astype(np.int32)), *shape, divisor)
-    yield from either("Filter{}32f", source, out, on_device((coefficients / divisor).astype(np.float32)), *shape)
+    yield from either(
+        "Filter{}32f", source, out, on_device((coefficients / divisor).astype(np.float32)), *shape
+    )
 
 
 def convolve(source: Plane, matrix: Convolution, out: Plane) -> Routes:
@@ -83,7 +87,9 @@ def morphology(name: str, source: Plane, out: Plane, mask: Array | None = None) 
 
 def non_linear(rank: int, source: Plane, mask: Pattern, out: Plane) -> Routes:
     if rank != VX.NONLINEAR_FILTER_MEDIAN:
-        yield from morphology("Erode" if rank == VX.NONLINEAR_FILTER_MIN else "Dilate", source, out, mask.array)
+        yield from morphology(
+            "Erode" if rank == VX.NONLINEAR_FILTER_MIN else "Dilate", source, out, mask.array
+        )
     elif mask.array.all():
         yield from median(source, out, len(mask.array))
 
@@ -114,7 +120,12 @@ def suppress(source: Plane, _mask: None, side: int, out: Plane) -> Routes:
 
 
 def canny(source: Plane, limits: Threshold, side: int, norm: int, out: Plane) -> Routes:
-    settings = SOBEL, MASK_SIZES[side], *map(int, limits.array[:, 0]), NORM_L1 if norm == VX.NORM_L1 else NORM_L2
+    settings = (
+        SOBEL,
+        MASK_SIZES[side],
+        *map(int, limits.array[:, 0]),
+        NORM_L1 if norm == VX.NORM_L1 else NORM_L2,
+    )
     buffer = scratch("FilterCannyBorderGetBufferSize", out.size)
     yield npp("FilterCannyBorder_8u_C1R", *source.bordered, out, out.size, *settings, REPLICATE, buffer)
 

@@ -63,7 +63,9 @@ def then(routes: Routes, rest: Route) -> Routes:
 
 
 def gaussian_pyramid(source: Plane, levels: list[Plane]) -> Routes:
-    return then(at_every_level([shrink(*step) for step in pairwise([source, *levels[1:]])]), copy(source, levels[0]))
+    return then(
+        at_every_level([shrink(*step) for step in pairwise([source, *levels[1:]])]), copy(source, levels[0])
+    )
 
 
 def laplacian_pyramid(source: Plane, details: list[Plane], rest: Plane) -> Routes:

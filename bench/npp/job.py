@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import inf
 from statistics import median
 from typing import Any
 
@@ -20,24 +21,6 @@ from .statistics import Figures
 
 KERNELS = arithmetic.KERNELS | colour.KERNELS | filters.KERNELS | geometry.KERNELS | statistics.KERNELS
 
-# Where NPP's own definition differs from that of OpenVX: the tolerance and the share of outliers that it
-# gets, by the start of the case's name.
-ALLOWANCES: dict[str, tuple[float, float]] = {}
-
-
-def as_npp_defines_it(case: Case) -> Case:
-    for start, (tolerance, outliers) in ALLOWANCES.items():
-        if case.name.startswith(start):
-            return replace(case, tolerance=tolerance, outliers=outliers)
-    return case
-
-
-def seconds_of(loop: Loop, times: int) -> float:
-    seconds = loop.seconds(times)
-    if loop.status.value:
-        raise Unavailable("refuses", f"a call gave {loop.status.value}")
-    return seconds
-
 
 class NppJob:
     def __init__(self, case: Case, settings: Settings) -> None:
@@ -47,7 +30,7 @@ class NppJob:
         driver().free_all()
         self.twins: dict[Data, Any] = {}
         self.choices = list(self._choices(scene.steps))
-        self.follow([routes[0] for routes in self.choices])
+        self._settle()
 
     def _twin(self, data: Any) -> Any:
         """What a translation gets for an argument: device memory for data, or the argument itself."""
@@ -92,21 +75,22 @@ class NppJob:
                 raise Unavailable("lacks", f"no {kernels[0]} of this kind")
             yield routes
 
-    def follow(self, routes: Sequence[Route]) -> None:
-        self.loop = Loop([*(call for route in routes for call in route), driver().wait])
-
-    def settle(self) -> None:
+    def _settle(self) -> None:
         """Takes the quickest route for each step."""
 
         def cost(route: Route) -> float:
             loop = Loop([*route, driver().wait])
-            seconds_of(loop, 1)
-            return median(loop.seconds(1) for _ in range(5))
+            loop.seconds(1)
+            return inf if loop.status.value else median(loop.seconds(1) for _ in range(5))
 
-        self.follow([min(routes, key=cost) if len(routes) > 1 else routes[0] for routes in self.choices])
+        best = (min(routes, key=cost) for routes in self.choices)
+        self.loop = Loop([*(call for route in best for call in route), driver().wait])
 
     def seconds(self, times: int) -> float:
-        return seconds_of(self.loop, times)
+        seconds = self.loop.seconds(times)
+        if self.loop.status.value:
+            raise Unavailable("refuses", f"a call gave {self.loop.status.value}")
+        return seconds
 
     def _read(self, data: Data) -> Array:
         twin = self.twins[data]
@@ -116,14 +100,13 @@ class NppJob:
                 levels[index] = self._read(level)
             return levels
         if isinstance(twin, Plane):
-            return np.concatenate([each.read().ravel() for each in (twin, *twin.chroma)]).reshape(data.array.shape)
+            return np.concatenate([each.read().ravel() for each in (twin, *twin.chroma)]).reshape(
+                data.array.shape
+            )
         return np.asarray(twin.read())
 
     def results(self) -> list[Array]:
         return [self._read(data) for data in self.outputs]
-
-    def remark(self) -> str | None:
-        return None
 
     def close(self) -> None:
         driver().free_all()

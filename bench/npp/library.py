@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..cuda import STREAM_NON_BLOCKING, NativeCall, driver
-from ..native import Argument, Array, sizes_of, to_c
+from ..cuda import STREAM_NON_BLOCKING, driver
+from ..native import Argument, Array, NativeCall, sizes_of, to_c
 from ..vx import Unavailable
 
 Route = list[NativeCall]

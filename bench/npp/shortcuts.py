@@ -22,7 +22,9 @@ def luma(convert: Arguments, extract: Arguments) -> Routes:
         yield npp("ColorToGray_8u_C3C1R", rgb, out, out.size, TO_YUV[0])
 
 
-def strong_gradients(sobel: Arguments, magnitude: Arguments, narrow: Arguments, threshold: Arguments) -> Routes:
+def strong_gradients(
+    sobel: Arguments, magnitude: Arguments, narrow: Arguments, threshold: Arguments
+) -> Routes:
     (strength, _, _, shift), (source, limits, out) = narrow, threshold
     if strength is magnitude[2] and source is narrow[1] and len(limits.array) == 1:
         wide, limit = like(strength), (int(limits.array[0, 0]) + 1 << shift.array.item()) - 1
