@@ -11,7 +11,8 @@ use crate::types::{Rect, Result};
 ///
 /// Its result must not depend on how the rows are divided.
 pub trait RowStage: Clone + Send + Sync + 'static {
-    /// Roughly the processor cycles that 64 pixels take. It decides how many threads are worth waking.
+    /// Roughly the processor cycles that 64 pixels take, or 64 bytes for point-wise work on bits alone. It decides how
+    /// many threads are worth waking.
     fn cost(&self) -> u32 {
         4
     }

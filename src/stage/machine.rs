@@ -1,6 +1,7 @@
 //! The processor, as much of it as a stage needs to know.
 
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
 use super::simd::Level;
 
@@ -28,10 +29,29 @@ impl Machine {
     }
 
     /// Calls `work` for every item, in any order. `cycles` estimates the whole of it.
-    pub fn for_each<I: Iterator + Send>(&self, cycles: u64, items: I, work: impl Fn(I::Item) + Sync) {
-        let workers = self.workers(cycles).min(items.size_hint().1.unwrap_or(usize::MAX));
-        let items = Mutex::new(items);
-        let next = || items.lock().next();
-        (self.broadcast)(workers, &|_| std::iter::from_fn(next).for_each(&work));
+    ///
+    /// A worker starts on the same items at every frame, so their data stays in its own cache. Then it helps the
+    /// others from their far ends.
+    pub fn for_each<I: Iterator<Item: Send>>(&self, cycles: u64, items: I, work: impl Fn(I::Item) + Sync) {
+        #[repr(align(128))]
+        struct Share<T>(Mutex<T>);
+
+        let workers = self.workers(cycles);
+        if workers == 1 {
+            return items.for_each(work);
+        }
+        let mut items: SmallVec<[_; 128]> = items.map(Some).collect();
+        let each = items.len().div_ceil(workers).max(1);
+        let shares: SmallVec<[_; 16]> =
+            items.chunks_mut(each).map(|share| Share(Mutex::new(share.iter_mut()))).collect();
+        (self.broadcast)(shares.len(), &|own| {
+            for index in (own..shares.len()).chain(0..own) {
+                let next = || {
+                    let mut share = shares[index].0.lock();
+                    if index == own { share.next() } else { share.next_back() }?.take()
+                };
+                std::iter::from_fn(next).for_each(&work);
+            }
+        });
     }
 }

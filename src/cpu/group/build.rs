@@ -70,7 +70,14 @@ impl Group {
             let pixels =
                 passes.iter().find(makes).map_or(0, |pass| u64::from(pass.width) * pass.height as u64);
             let cost = if let Body::Rows(stage) = &op.body { stage.cost() } else { 2 };
-            pixels.div_ceil(BLOCK.into()) * u64::from(cost)
+            let is_bitwise = op.ports.reads.iter().all(|read| read.footprint == Footprint::POINT)
+                && passes.iter().find(makes).is_some_and(|pass| {
+                    let sources = pass.sources.iter().flatten().map(|(lane, _)| lane);
+                    sources
+                        .chain(pass.sinks.iter().flatten())
+                        .all(|&lane| lanes[lane].plane.format == Format::U1)
+                });
+            pixels.div_ceil(u64::from(BLOCK) * if is_bitwise { 8 } else { 1 }) * u64::from(cost)
         })
     }
 }

@@ -93,7 +93,7 @@ fn expand_with_policy(node: &mut Node, operator: Operator) -> Result<()> {
 
 /// Computes the last image from the first two.
 pub fn apply(node: &mut Node, operator: Operator, images @ [a, b, output]: [Image; 3], saturate: bool) {
-    let binary = Binary { operator, depths: Depths::of(images, saturate), is_packed: a.format == U1 };
+    let binary = Binary { operator, depths: Depths::of(images, saturate) };
     node.rows(Pixelwise(binary), &[a.point(), b.point()], &[output.value]);
 }
 
@@ -113,8 +113,6 @@ pub enum Operator {
 pub struct Binary {
     pub operator: Operator,
     pub depths: Depths,
-    /// Whether each byte holds eight pixels.
-    pub is_packed: bool,
 }
 
 impl Operator {
@@ -137,7 +135,7 @@ impl Operator {
 
 impl Arithmetic for Binary {
     fn cost(&self) -> u32 {
-        if self.is_packed { 1 } else { 6 * self.depths.output.size() as u32 }
+        6 * self.depths.output.size() as u32
     }
 
     fn compute<S: Simd>(&self, simd: S, lines: Lines) {

@@ -12,20 +12,14 @@ pub static NOT: Kernel = Kernel {
 fn expand(node: &mut Node) -> Result<()> {
     let input = node.image(0, &[U8, U1])?;
     let output = node.output_like(1, &input, &[input.format])?;
-    node.rows(Not { cost: if input.format == U1 { 1 } else { 4 } }, &[input.point()], &[output.value]);
+    node.rows(Not, &[input.point()], &[output.value]);
     Ok(())
 }
 
 #[derive(Clone)]
-struct Not {
-    cost: u32,
-}
+struct Not;
 
 impl RowStage for Not {
-    fn cost(&self) -> u32 {
-        self.cost
-    }
-
     fn takes_bare_rows(&self) -> bool {
         true
     }

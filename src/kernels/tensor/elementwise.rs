@@ -42,7 +42,7 @@ pub static MULTIPLY: Kernel = Kernel {
 
 fn expand_binary(node: &mut Node, operator: Operator) -> Result<()> {
     let tensors @ [a, b, output] = tensors(node, 3)?;
-    let binary = Binary { operator, depths: Depths::all(depth(&a), saturates(node, 2)?), is_packed: false };
+    let binary = Binary { operator, depths: Depths::all(depth(&a), saturates(node, 2)?) };
     node.task(Elementwise::new(binary, tensors), &[a.value, b.value], &[output.value]);
     Ok(())
 }

@@ -67,8 +67,6 @@ struct Sheet<'a> {
     to_pitch: usize,
     columns: usize,
     rows: usize,
-    /// Whether the input is likely to be outside the cache.
-    is_far: bool,
 }
 
 impl Sheet<'_> {
@@ -98,9 +96,8 @@ impl Sheet<'_> {
                         #[inline(always)]
                         |j| {
                             let start = (row + j * quarter + i) * self.from_pitch + column * cell;
-                            if self.is_far {
-                                prefetch(self.from.as_ptr().wrapping_add(start + V::LEN * self.from_pitch));
-                            }
+                            // The processor cannot foresee accesses that go down the columns.
+                            prefetch(self.from.as_ptr().wrapping_add(start + V::LEN * self.from_pitch));
                             V::from_bytes(load(simd, self.from, start))
                         },
                     );
@@ -117,9 +114,7 @@ impl Sheet<'_> {
                     shuffle(&mut columns, quarter);
                     for (i, vector) in columns[..quarter].iter().enumerate() {
                         let start = (column + j * quarter + i) * self.to_pitch + row * cell;
-                        if self.is_far {
-                            prefetch(self.to.as_ptr().wrapping_add(start + 2 * ALIGNMENT));
-                        }
+                        prefetch(self.to.as_ptr().wrapping_add(start + 2 * ALIGNMENT));
                         store(self.to, start, vector.to_bytes());
                     }
                 }
@@ -155,13 +150,13 @@ impl Transpose {
 
     /// Writes the columns that `to` has room for. `from` starts at the first of them.
     #[inline(always)]
-    fn band<S: Simd>(self, simd: S, from: &[u8], to: &mut [u8], is_far: bool) {
+    fn band<S: Simd>(self, simd: S, from: &[u8], to: &mut [u8]) {
         let Self { cell, columns, between, rows } = self;
         let (from_pitch, to_pitch) = (between * columns * cell, between * rows * cell);
         let count = to.len() / to_pitch;
         for index in 0..between {
             let (from, to) = (&from[index * columns * cell..], &mut to[index * rows * cell..]);
-            let sheet = Sheet { from, from_pitch, to, to_pitch, columns: count, rows, is_far };
+            let sheet = Sheet { from, from_pitch, to, to_pitch, columns: count, rows };
             match cell {
                 1 => sheet.by_squares::<S, S::u8s>(simd),
                 2 => sheet.by_squares::<S, S::u16s>(simd),
@@ -175,7 +170,7 @@ impl Transpose {
 impl Task for Transpose {
     fn run(&mut self, inputs: Inputs, outputs: &Outputs, machine: &Machine) -> Result<()> {
         let (input, output) = (inputs.items::<u8>(0), outputs.items::<u8>(0));
-        // The processor cannot foresee accesses that go down the columns, so they miss the cache much sooner.
+        // Accesses that go down the columns miss the cache much sooner than others.
         let is_far = machine.overflows_cache(6 * input.len());
         let (width, pitch) = (
             BAND_BYTES[usize::from(is_far)].div_ceil(self.cell).max(16),
@@ -192,7 +187,7 @@ impl Task for Transpose {
         });
 
         machine.for_each(input.len() as u64 / 8, bands, |(from, to)| {
-            vectorized!(machine.level, |simd| self.band(simd, from, to, is_far));
+            vectorized!(machine.level, |simd| self.band(simd, from, to));
         });
         Ok(())
     }
