@@ -1,6 +1,7 @@
 """Checks one case on every side, then times the sides in turn."""
 
 import ctypes
+import mmap
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,12 +12,13 @@ from statistics import median
 import numpy as np
 
 from .native import Array, Loop, helpers
-from .scene import Case, Data, Settings, allocate
+from .scene import ALIGNMENT, Case, Data, Settings
 from .vx import Unavailable
 from .worker import Worker
 
 # A side that has had this long for a case gets no further rounds.
 ENOUGH_SECONDS = 0.3
+HUGE_PAGE = 2 << 20
 
 
 @dataclass
@@ -96,16 +98,24 @@ def measure(name: str, case: Case, settings: Settings, workers: Sequence[Worker]
     return row
 
 
+def in_huge_pages(size: int) -> Array:
+    """The best memory that a library could give a frame."""
+    pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    pages.madvise(mmap.MADV_HUGEPAGE)
+    memory = np.frombuffer(pages, np.uint8)
+    return memory[-memory.ctypes.data % HUGE_PAGE :]
+
+
 def copy_bandwidth(settings: Settings) -> float:
     """Bytes read plus bytes written a second, when each processor copies its share of a U8 frame."""
     processors = os.sched_getaffinity(0)
-    share = settings.width * settings.height // len(processors)
+    share = settings.width * settings.height // len(processors) // ALIGNMENT * ALIGNMENT
     times = 2**28 // share + 1
     copies = ctypes.CDLL(None).memcpy, helpers().copy_vectors
 
     def bytes_a_second(processor: int) -> float:
         os.sched_setaffinity(0, {processor})
-        target, source = (allocate([share], np.uint8) for _ in range(2))
+        target, source = in_huge_pages(2 * (share + HUGE_PAGE))[: 2 * share].reshape(2, share)
         source.fill(1)  # Pages never written would all be the kernel's one page of zeros.
         loops = (Loop([(copy, [target, source, share])]) for copy in copies)
         return 2 * share * times / min(median(loop.seconds(times) for _ in range(9)) for loop in loops)
