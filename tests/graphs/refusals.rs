@@ -1,6 +1,7 @@
 //! Bad arguments of kernels get their status, and a message that names them.
 
 use openvx::abi::compatibility::accumulate::*;
+use openvx::abi::inspect;
 use openvx::abi::vxu::*;
 
 use crate::harness::*;
@@ -143,4 +144,8 @@ fn warps_and_pyramids_check_their_shapes() {
     size(flow(3, 5), "(new_images) has levels 3");
     value(flow(2, 64), "(window_dimension) is 64");
     refused(flow(2, 5), VX_ERROR_INVALID_PARAMETERS, "new_points_estimates has 0 items");
+    if cfg!(feature = "gpu") {
+        inspect::aim(context, inspect::Target::Gpu).unwrap();
+        refused(flow(2, 5), VX_ERROR_INVALID_PARAMETERS, "new_points_estimates has 0 items");
+    }
 }

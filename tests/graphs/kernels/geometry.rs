@@ -49,7 +49,6 @@ fn scale(scene: &mut Scene) {
         (scene.input(&[U8, U8, U1]), scene.border(), scene.choose(vx_interpolation_type_e::ALL));
     let from = [input.width, input.height];
     // A tolerance would hide every fault in one bit, so blends of bits get ratios whose weights are exact.
-    let is_exact = input.format == U1 || method == VX_INTERPOLATION_NEAREST_NEIGHBOR;
     let to = from.map(|from| match input.format == U1 && method != VX_INTERPOLATION_NEAREST_NEIGHBOR {
         true => scene.choose(&[
             from,
@@ -65,6 +64,12 @@ fn scale(scene: &mut Scene) {
     } else {
         to
     };
+    scale_to(scene, &input, to, method, border);
+}
+
+fn scale_to(scene: &mut Scene, input: &Image, to: [u32; 2], method: vx_interpolation_type_e, border: Border) {
+    let from = [input.width, input.height];
+    let is_exact = input.format == U1 || method == VX_INTERPOLATION_NEAREST_NEIGHBOR;
     let is_coarse = (0..2).any(|axis| from[axis] > 8 * to[axis]);
     let taps = |axis: usize, index: i32| {
         let edge = |index: f64| index * f64::from(from[axis]) / f64::from(to[axis]);
@@ -80,7 +85,7 @@ fn scale(scene: &mut Scene) {
         taps.retain(|&(_, share)| share > 0.0);
         taps
     };
-    let valid = valid_region(&input, to.into(), |axis, index| {
+    let valid = valid_region(input, to.into(), |axis, index| {
         let (taps, centre) = (taps(axis, index), nearest(index, from[axis], to[axis]));
         if border == Border::Undefined { taps[0].0..taps[taps.len() - 1].0 + 1 } else { centre..centre + 1 }
     });
@@ -95,6 +100,17 @@ fn scale(scene: &mut Scene) {
     let output =
         scene.output_within(expected, move |expected, actual| (expected - actual).abs() <= tolerance);
     scene.node(border, |graph| vxScaleImageNode(graph, input.handle, output, method.raw()));
+}
+
+/// Random sizes seldom give these ratios, each of which has a stage or a shape of its own.
+#[test]
+fn halving_and_the_greatest_ratios_scale_too() {
+    check_graph(0, &|scene| {
+        let input = scene.fresh((602, 86), U8);
+        for to in [[301, 43], [76, 11], [67, 9], [1, 1], [9, 200]] {
+            scale_to(scene, &input, to, VX_INTERPOLATION_AREA, Border::Undefined);
+        }
+    });
 }
 
 /// What a warp gives at a position. NaN lies far to the left and above.

@@ -190,8 +190,18 @@ fn flow(scene: &mut Scene) {
         }
         found
     });
+    add_flow(scene, [old, new], arrays, termination, settings, side);
+}
+
+fn add_flow(
+    scene: &mut Scene,
+    [old, new]: [vx_pyramid; 2],
+    [from, estimates, to]: [vx_array; 3],
+    termination: vx_termination_criteria_e,
+    [epsilon, iterations, is_guided]: [vx_scalar; 3],
+    side: usize,
+) {
     scene.node(Border::Undefined, |graph| {
-        let ([from, estimates, to], [epsilon, iterations, is_guided]) = (arrays, settings);
         vxOpticalFlowPyrLKNode(
             graph,
             old,
@@ -211,4 +221,37 @@ fn flow(scene: &mut Scene) {
 #[test]
 fn optical_flow_finds_a_known_motion_and_loses_what_it_cannot_track() {
     (0..16).for_each(|seed| check_graph(seed, &flow));
+}
+
+/// Between unrelated frames a search wanders, so the least difference in rounding ends at another pixel.
+#[test]
+fn optical_flow_wanders_alike_everywhere() {
+    check_graph(0, &|scene| {
+        let frames = [(); 2].map(|()| {
+            let picture = Picture::of_pixels(90, 70, U8, |_, _| scene.vary().i64(..));
+            let (image, (handle, _)) =
+                (scene.given(picture), pyramid(scene, 2, VX_SCALE_PYRAMID_ORB, (90, 70), U8));
+            scene.node(Border::Undefined, |graph| vxGaussianPyramidNode(graph, image.handle, handle));
+            handle
+        });
+        let rng = scene.vary();
+        let point = |_| vx_keypoint_t {
+            x: rng.i32(0..90),
+            y: rng.i32(0..70),
+            tracking_status: 1,
+            ..Default::default()
+        };
+        let points: Vec<_> = (0..64).map(point).collect();
+        let from = keypoints(scene, &points);
+        let settings = [
+            scene.scalar(VX_TYPE_FLOAT32, 0f32),
+            scene.scalar(VX_TYPE_UINT32, 100u32),
+            scene.scalar(VX_TYPE_BOOL, 0),
+        ];
+        for side in [3, 17] {
+            let to = keypoints(scene, &[]);
+            scene.observe(move || read_array::<vx_keypoint_t>(to));
+            add_flow(scene, frames, [from, from, to], VX_TERM_CRITERIA_ITERATIONS, settings, side);
+        }
+    });
 }
