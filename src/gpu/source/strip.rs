@@ -12,6 +12,7 @@ struct Strip<'w, 'a> {
     writer: &'w mut Writer<'a>,
     halos: &'w Halos,
     columns: i32,
+    warm_up: u32,
 }
 
 pub fn write(writer: &mut Writer, is_stored: &dyn Fn(Value) -> bool) -> Tiling {
@@ -47,7 +48,7 @@ pub fn write(writer: &mut Writer, is_stored: &dyn Fn(Value) -> bool) -> Tiling {
     parts().enumerate().for_each(|(index, parts)| writer.snippet(index, &parts.before, Vec::new()));
 
     emit!(writer, "if (_room > 0 && _y0 < _height) {{");
-    let mut strip = Strip { writer, halos: &halos, columns: columns as i32 };
+    let mut strip = Strip { writer, halos: &halos, columns: columns as i32, warm_up };
     for (index, window) in halos.windows.iter().enumerate() {
         let (kind, len) = (strip.kind(window.read.value), strip.len(window.halo));
         emit!(strip.writer, "{kind} _w{index}[{}][{len}] = {{{{0}}}};", window.depth);
@@ -88,7 +89,11 @@ impl Strip<'_, '_> {
 
     /// Opens the block that makes row `_y` of something with this halo.
     fn open(&mut self, halo: Radius) {
-        emit!(self.writer, "if (_t >= _y0 - {}) {{\nconst int _y = _t + {};", 2 * halo.y, halo.y);
+        // Compilers do not move loads out of the loop from behind a condition, even one that always holds.
+        if 2 * halo.y < self.warm_up {
+            emit!(self.writer, "if (_t >= _y0 - {})", 2 * halo.y);
+        }
+        emit!(self.writer, "{{\nconst int _y = _t + {};", halo.y);
     }
 
     /// Loads the next row of a plane in memory.

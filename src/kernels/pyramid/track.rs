@@ -18,8 +18,9 @@ pub const FINISH: &str = "const int count = min(points_count, (uint)min(points_c
         GLOBAL int *point = found + 7 * index;
         UNROLL for (int i = 0; i < 7; i++) point[i] = points[7 * index + i];
         const float u = as_float(guesses[2 * index]), v = as_float(guesses[2 * index + 1]);
+        const float start_u = point[0], start_v = point[1];
         const bool is_tracked = point[5] != 0
-            && is_near_frame((float)point[0], (float)point[1], 0.5f, before_left, before_top, before_right, before_bottom)
+            && is_near_frame(start_u, start_v, 0.5f, before_left, before_top, before_right, before_bottom)
             && is_near_frame(u, v, 0.5f, after_left, after_top, after_right, after_bottom);
         if (is_tracked) point[0] = (int)round(u), point[1] = (int)round(v);
         else point[5] = 0;
@@ -52,7 +53,8 @@ const CAPTURE: &str = "float kept[RUNS][SIDE][3], xx = 0, xy = 0, yy = 0;
             UNROLL for (int row = 0; row < SIDE + 3; row++) {
                 float pixels[3];
                 UNROLL for (int i = 0; i < 3; i++) {
-                    const float lower = part_way(before(column + i, top + row), before(column + i + 1, top + row), across);
+                    const int left = column + i, line = top + row;
+                    const float lower = part_way(before(left, line), before(left + 1, line), across);
                     pixels[i] = part_way(upper[i], lower, down);
                     upper[i] = lower;
                 }
@@ -60,7 +62,8 @@ const CAPTURE: &str = "float kept[RUNS][SIDE][3], xx = 0, xy = 0, yy = 0;
                 rises[2] = pixels[2] - pixels[0];
                 sums[2] = (pixels[0] + pixels[2]) * 3 + pixels[1] * 10;
                 if (row >= 3) {
-                    const float in_x = ((rises[0] + rises[2]) * 3 + rises[1] * 10) * gain, in_y = (sums[2] - sums[0]) * gain;
+                    const float in_x = ((rises[0] + rises[2]) * 3 + rises[1] * 10) * gain;
+                    const float in_y = (sums[2] - sums[0]) * gain;
                     kept[run][row - 3][0] = centre, kept[run][row - 3][1] = in_x, kept[run][row - 3][2] = in_y;
                     xx += in_x * in_x, xy += in_x * in_y, yy += in_y * in_y;
                 }
@@ -80,7 +83,8 @@ const MISMATCH: &str = "const float corner_u = u - (SIDE - 1) / 2.0f, corner_v =
         const int column = (int)floor(corner_u) + 16 * run + LOCAL_X, top = (int)floor(corner_v);
         float upper = part_way(after(column, top), after(column + 1, top), across);
         UNROLL for (int row = 0; row < SIDE; row++) {
-            const float lower = part_way(after(column, top + row + 1), after(column + 1, top + row + 1), across);
+            const int line = top + row + 1;
+            const float lower = part_way(after(column, line), after(column + 1, line), across);
             const float difference = kept[run][row][0] - part_way(upper, lower, down);
             in_x += difference * kept[run][row][1], in_y += difference * kept[run][row][2];
             upper = lower;
@@ -110,7 +114,8 @@ pub fn refine<'a>(gpu: &'a mut Lowering, capacity: usize, side: usize) -> &'a mu
             int remaining = is_usable ? iterations : 0;
             while (remaining > 0 && is_near_frame(u, v, SIDE, after_left, after_top, after_right, after_bottom)) {{
                 {MISMATCH}
-                const float step_u = inverse[0] * in_x + inverse[1] * in_y, step_v = inverse[1] * in_x + inverse[2] * in_y;
+                const float step_u = inverse[0] * in_x + inverse[1] * in_y;
+                const float step_v = inverse[1] * in_x + inverse[2] * in_y;
                 const float both_u = step_u + last_u, both_v = step_v + last_v;
                 const bool is_small = step_u * step_u + step_v * step_v <= epsilon * epsilon;
                 const bool undoes = !is_small && both_u * both_u + both_v * both_v <= epsilon * epsilon;

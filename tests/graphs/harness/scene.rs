@@ -74,6 +74,8 @@ pub struct Scene<'a> {
     objects_seen: usize,
     backings: Vec<Backing>,
     virtuals: Vec<vx_image>,
+    /// Makes no output virtual. One that nobody reads would not be computed.
+    pub keeps_outputs: bool,
     /// What later nodes can read.
     images: Vec<Image>,
     unchecked: Vec<(vx_image, Rc<Picture>, Tolerance)>,
@@ -203,7 +205,7 @@ impl Scene<'_> {
         };
         let is_virtual = match self.objects.get(self.objects_seen) {
             Some(&known) => self.virtuals.contains(&known.cast()),
-            None => self.layout.u8(..5) < 3,
+            None => self.layout.u8(..5) < 3 && !self.keeps_outputs,
         };
         let handle = match is_virtual {
             true => self.object(|_| {
@@ -349,6 +351,7 @@ fn play(seed: u64, script: &dyn Fn(&mut Scene), tuning: Tuning, mode: Mode, layo
         objects_seen: 0,
         backings: Vec::new(),
         virtuals: Vec::new(),
+        keeps_outputs: false,
         images: Vec::new(),
         unchecked: Vec::new(),
         observations: Vec::new(),

@@ -106,6 +106,7 @@ fn scale_to(scene: &mut Scene, input: &Image, to: [u32; 2], method: vx_interpola
 #[test]
 fn halving_and_the_greatest_ratios_scale_too() {
     check_graph(0, &|scene| {
+        scene.keeps_outputs = true;
         let input = scene.fresh((602, 86), U8);
         for to in [[301, 43], [76, 11], [67, 9], [1, 1], [9, 200]] {
             scale_to(scene, &input, to, VX_INTERPOLATION_AREA, Border::Undefined);
@@ -306,6 +307,7 @@ fn sampling_the_first_and_the_last_pixel_reads_nothing_beyond() {
 #[test]
 fn images_too_wide_for_16_bit_places_are_sampled_too() {
     check_graph(1, &|scene| {
+        scene.keeps_outputs = true;
         let input = scene.fresh((66_000, 3), U8);
         let table = scene.object(|context| vxCreateRemap(context, 66_000, 3, 128, 1));
         let position = |x: i32, _| [(x + x % 3 / 2 * 65_536) as f32 + 0.25, 0.5];
