@@ -53,6 +53,24 @@ fn virtual_images_share_a_few_buffers_and_have_no_host_copy() {
 }
 
 #[test]
+fn scaling_reads_the_source_of_a_copy_that_was_removed() {
+    for method in vx_interpolation_type_e::ALL {
+        let Sketch { session, graph } = on_gpu();
+        let (input, picture) = (session.image(SIZE.0, SIZE.1, U8), noise(1));
+        let copy = made(vxCreateVirtualImage(graph, SIZE.0, SIZE.1, U8.code()));
+        picture.upload(input);
+        made(vxCopyNode(graph, input.cast(), copy.cast()));
+        let [direct, copied] = [input, copy].map(|source| {
+            let output = session.image(30, 20, U8);
+            made(vxScaleImageNode(graph, source, output, method.raw()));
+            output
+        });
+        ok(vxProcessGraph(graph));
+        assert_holds(copied, &Picture::of_pixels(30, 20, U8, |_, _| 0).download_like(direct));
+    }
+}
+
+#[test]
 fn every_reader_sees_the_last_write_whichever_side_made_it() {
     let session = Session::new();
     let [a, b] = [(); 2].map(|()| session.image(SIZE.0, SIZE.1, U8));

@@ -148,6 +148,7 @@ impl RowStage for Blend {
             }}
             dst = (total + 64) >> 7;"
         );
-        gpu.map(&[], &["dst"], code).read("src", self.surround.read_on_gpu()).tables(taps);
+        let source = self.surround.read_on_gpu(gpu);
+        gpu.map(&[], &["dst"], code).read("src", source).tables(taps);
     }
 }

@@ -32,8 +32,8 @@ fn expand(node: &mut Node) -> Result<()> {
     through_bytes(node, (input, output), blends, |node, input, output, border| {
         // Only an interval that is wider than an output pixel reaches outside the input.
         let overhangs = method == VX_INTERPOLATION_BILINEAR && axes.iter().any(|axis| axis.to > axis.from);
-        let surround = Surround::new(input, border, overhangs, MAX_DEPTH);
-        let (reads, writes) = (&[surround.read(&output)], &[output.value]);
+        let surround = Surround::new(input.desc, border, overhangs, MAX_DEPTH);
+        let (reads, writes) = (&[surround.read(input, &output)], &[output.value]);
         match method {
             VX_INTERPOLATION_NEAREST_NEIGHBOR => {
                 node.rows(Nearest { axes, surround, picker: None }, reads, writes)
@@ -82,7 +82,7 @@ impl RowStage for Nearest {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        nearest_on_gpu(gpu, self.surround.read_on_gpu(), self.axes);
+        nearest_on_gpu(gpu, self.surround.read_on_gpu(gpu), self.axes);
     }
 }
 
@@ -202,9 +202,10 @@ impl RowStage for Average {
             let taps = self.axes[axis].taps(index);
             [taps.start, taps.end]
         });
+        let source = self.surround.read_on_gpu(gpu);
         gpu.grid([8 * self.axes[0].to, self.axes[1].to], [64, 4], code)
             .bind(&[], &["dst"])
-            .read("src", self.surround.read_on_gpu())
+            .read("src", source)
             .tables(taps);
     }
 }

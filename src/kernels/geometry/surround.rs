@@ -9,7 +9,7 @@ use crate::types::Rect;
 
 #[derive(Clone)]
 pub struct Surround {
-    input: Image,
+    input: ImageDesc,
     border: Border,
     /// Whether some taps lie outside the image.
     overhangs: bool,
@@ -27,23 +27,23 @@ pub struct Surrounded<'a> {
 
 impl Surround {
     /// For a stage that uses up to `depth` rows at once.
-    pub fn new(input: Image, border: Border, overhangs: bool, depth: usize) -> Self {
+    pub fn new(input: ImageDesc, border: Border, overhangs: bool, depth: usize) -> Self {
         Self { input, border, overhangs, copies: vec![(None, Vec::new()); depth] }
     }
 
-    pub fn read(&self, output: &ImageDesc) -> Read {
+    pub fn read(&self, input: Image, output: &ImageDesc) -> Read {
         match self.border {
             // The nearest valid row may be anywhere.
-            Border::Replicate => self.input.whole(),
+            Border::Replicate => input.whole(),
             _ => {
                 let radius = Radius { x: 0, y: self.overhangs.into() };
-                self.input.scaled(self.input.height, output.height, radius, Border::Undefined)
+                input.scaled(input.height, output.height, radius, Border::Undefined)
             }
         }
     }
 
-    pub fn read_on_gpu(&self) -> Read {
-        self.input.anywhere(self.border)
+    pub fn read_on_gpu(&self, gpu: &Lowering) -> Read {
+        gpu.input(0).anywhere(self.border)
     }
 
     /// The pixels of border on each side of a row. Without any, taps outside must go to the nearest column.

@@ -168,7 +168,7 @@ impl Lowering<'_> {
 impl Op {
     /// The operations that do this one's work on a GPU. If it has none, it comes back as it was.
     pub fn lower(self, program: &mut Program) -> Result<Vec<Op>, Op> {
-        let stage = Arc::new(self);
+        let (stage, first_temporary) = (Arc::new(self), program.operands.len());
         let mut gpu = Lowering { program, stage: stage.clone(), pieces: Vec::new(), inspected: Vec::new() };
         match &stage.body {
             Body::Rows(rows) => rows.gpu(&mut gpu),
@@ -214,6 +214,14 @@ impl Op {
                 ports.reads = shader.inputs.iter().map(port).chain(on_host.iter().copied()).collect();
                 ports.writes = shader.outputs.iter().map(|output| output.value).collect();
             }
+            // The compiler renames values, so one that a stage kept from its expansion may have no memory.
+            let is_known = |value: Value| {
+                value.operand() >= first_temporary
+                    || stage.ports.writes.contains(&value)
+                    || stage.ports.reads.iter().any(|read| read.value == value)
+            };
+            let mut values = ports.reads.iter().map(|read| read.value).chain(ports.writes.iter().copied());
+            assert!(values.all(is_known), "a shader takes its values from the lowering");
             Op { origin: stage.origin, ports, body }
         };
         Ok(pieces.into_iter().map(finish).collect())
