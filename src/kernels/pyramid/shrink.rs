@@ -259,7 +259,7 @@ impl<const SIDE: usize> RowStage for HalveWords<SIDE> {
                     #[inline(always)]
                     |i| load::<S, S::i16s>(simd, rows[i], x).widen().into(),
                 );
-                for half in 0..2 {
+                for half in [0, 1] {
                     store(
                         sums,
                         x + half * S::i32s::LEN,

@@ -167,6 +167,7 @@ impl Lowering<'_> {
 
 impl Op {
     /// The operations that do this one's work on a GPU. If it has none, it comes back as it was.
+    #[expect(clippy::result_large_err, reason = "the error is the operation itself, handed back")]
     pub fn lower(self, program: &mut Program) -> Result<Vec<Op>, Op> {
         let (stage, first_temporary) = (Arc::new(self), program.operands.len());
         let mut gpu = Lowering { program, stage: stage.clone(), pieces: Vec::new(), inspected: Vec::new() };
