@@ -19,7 +19,12 @@ fn recipes() -> Vec<Recipe> {
 #[test]
 fn each_kernel_alone_equals_its_reference() {
     for recipe in recipes() {
-        seeds(24).for_each(|seed| check_graph(seed, &recipe));
+        // A plan leaves out a kernel whose output is virtual, since nothing here reads it.
+        let alone = |scene: &mut Scene| {
+            scene.keeps_outputs = true;
+            recipe(scene);
+        };
+        seeds(24).for_each(|seed| check_graph_with_gpu_cases(seed, 1, &alone));
     }
 }
 
