@@ -8,7 +8,7 @@ use fearless_simd::SimdIntElement;
 use super::bitmap::ones;
 use super::non_max::{is_peak, peak_shader};
 use super::sparse::{any_above, for_blocks_where, windows, word_of};
-use crate::kernels::marks::{self, List};
+use crate::kernels::marks;
 use crate::kernels::prelude::*;
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -123,7 +123,7 @@ impl Corners {
         self.rows.iter().flat_map(|(_, places)| &self.found[places.clone()]).copied()
     }
 
-    /// Lists the corners on a GPU, as a [`List`] with these parts. The code of the items can read `scores`.
+    /// Lists the corners on a GPU, as [`marks::list`] does. The code of the items can read `scores`.
     pub fn gpu(&self, gpu: &mut Lowering, items: (Value, &str), total: Option<Value>) {
         let scores = gpu.input(0);
         let marks = gpu.temporary(scores.with_format(U1));
@@ -132,6 +132,6 @@ impl Corners {
             false => gpu.pixels("mark = src > 0;").read("src", scores.point()),
         };
         marking.write("mark", marks.value);
-        marks::list(gpu, &[List { marks, items: Some(items), total }]).read("scores", scores.whole());
+        marks::list(gpu, marks, items, total).read("scores", scores.whole());
     }
 }
