@@ -165,6 +165,34 @@ fn immediate_calls_work_in_place() {
 }
 
 #[test]
+fn a_run_that_is_abandoned_adds_nothing_to_the_counts_of_the_next() {
+    thread_local!(static ACTION: std::cell::Cell<vx_action_e> = const { std::cell::Cell::new(VX_ACTION_CONTINUE) });
+    extern "C" fn decide(_: vx_node) -> vx_action {
+        ACTION.get().raw()
+    }
+    // In one of the orders, the callback comes between the two launches of the histogram.
+    for counts_first in [true, false] {
+        let Sketch { session, graph } = on_gpu();
+        let [input, output] = [(); 2].map(|()| session.image(SIZE.0, SIZE.1, U8));
+        let distribution = made(vxCreateDistribution(session.context, 1, 0, 256));
+        noise(0).upload(input);
+        for counts in [counts_first, !counts_first] {
+            match counts {
+                true => _ = made(vxHistogramNode(graph, input, distribution)),
+                false => ok(vxAssignNodeCallback(made(vxNotNode(graph, input, output)), Some(decide))),
+            }
+        }
+        ACTION.set(VX_ACTION_ABANDON);
+        assert_eq!(vxProcessGraph(graph), VX_ERROR_GRAPH_ABANDONED.raw());
+        ACTION.set(VX_ACTION_CONTINUE);
+        ok(vxProcessGraph(graph));
+        let mut count = 0u32;
+        ok(unsafe { vxCopyDistribution(distribution, (&raw mut count).cast(), READ, HOST) });
+        assert_eq!(count, SIZE.0 * SIZE.1);
+    }
+}
+
+#[test]
 fn the_devices_clock_times_the_nodes_when_the_application_asks() {
     let sketch = on_gpu();
     ok(vxDirective(sketch.session.context.cast(), VX_DIRECTIVE_ENABLE_PERFORMANCE.raw()));

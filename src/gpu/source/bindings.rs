@@ -3,7 +3,6 @@
 use super::{Word, Writer, emit};
 use crate::stage::*;
 use crate::types::Format;
-use crate::types::c::*;
 
 /// A macro's name with its parameters, and its expansion.
 pub type Macro = (String, String);
@@ -45,29 +44,6 @@ pub fn element_type(format: Format) -> &'static str {
         format if format.bits() == 16 => "ushort",
         format if format.bits() == 32 => pixel_type(format),
         _ => "uchar",
-    }
-}
-
-fn item_type(desc: &Desc) -> &'static str {
-    let item = match desc {
-        Desc::Scalar(ScalarDesc { item })
-        | Desc::Matrix(MatrixDesc { item, .. })
-        | Desc::Lut(LutDesc { item, .. })
-        | Desc::Tensor(TensorDesc { item, .. }) => item.name(),
-        Desc::Convolution(_) => VX_TYPE_INT16,
-        Desc::Distribution(_) => VX_TYPE_UINT32,
-        _ => VX_TYPE_INT32,
-    };
-    match item {
-        VX_TYPE_CHAR | VX_TYPE_INT8 => "signed char",
-        VX_TYPE_UINT8 => "uchar",
-        VX_TYPE_INT16 => "short",
-        VX_TYPE_UINT16 | VX_TYPE_FLOAT16 => "ushort",
-        VX_TYPE_UINT32 => "uint",
-        VX_TYPE_FLOAT32 => "float",
-        VX_TYPE_INT64 => "int64",
-        VX_TYPE_UINT64 | VX_TYPE_SIZE => "uint64",
-        _ => "int",
     }
 }
 

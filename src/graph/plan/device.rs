@@ -30,6 +30,10 @@ pub struct OnDevice {
     durations: Vec<u64>,
 }
 
+fn tables(plan: &Plan) -> impl Iterator<Item = &Table> {
+    plan.launches().flat_map(|launch| &launch.ops).filter_map(Op::shader).flat_map(|shader| &shader.tables)
+}
+
 impl OnDevice {
     /// Compiles the kernels and allocates the memory, that of the objects included. Absent without launches.
     pub fn new(plan: &Plan, cast: &Cast, views: &[View]) -> Result<Option<Self>> {
@@ -53,19 +57,13 @@ impl OnDevice {
         };
         let mut places: Vec<_> = plan.memory.device.homes.iter().zip(views).map(place).collect();
         let stream = gpu.stream(plan.shape.is_profiled)?;
-        let shaders = plan.launches().flat_map(|launch| &launch.ops).filter_map(Op::shader);
-        let uploads =
-            shaders.flat_map(|shader| &shader.tables).try_for_each(|Table { value, entries, .. }| {
-                let View { desc, layout, .. } = &views[value.index()];
-                let buffer = gpu.allocate(layout.allocation())?;
-                places[value.index()] = Place::whole(buffer.handle(), layout);
-                buffers.push(buffer);
-                let host = Memory { base: entries.as_ptr().cast_mut().cast(), strides: layout.strides() };
-                // SAFETY: both sides hold the layout, an upload only reads the entries, and the wait below ends it.
-                unsafe { stream.transfer(Direction::Upload, desc, layout, host, places[value.index()]) }
-            });
-        uploads.and(stream.finish())?;
-        Ok(Some(Self {
+        for Table { value, .. } in tables(plan) {
+            let layout = &views[value.index()].layout;
+            let buffer = gpu.allocate(layout.allocation())?;
+            places[value.index()] = Place::whole(buffer.handle(), layout);
+            buffers.push(buffer);
+        }
+        let device = Self {
             gpu,
             stream,
             programs,
@@ -76,7 +74,19 @@ impl OnDevice {
             arguments: Arguments::default(),
             launches: Vec::new(),
             durations: Vec::new(),
-        }))
+        };
+        device.upload_tables(plan, views).map(|()| Some(device))
+    }
+
+    /// Gives the tables their first entries. A run that stops early may leave counts in those that accumulate.
+    pub fn upload_tables(&self, plan: &Plan, views: &[View]) -> Result<()> {
+        let uploads = tables(plan).try_for_each(|Table { value, entries, .. }| {
+            let (View { desc, layout, .. }, place) = (&views[value.index()], self.places[value.index()]);
+            let host = Memory { base: entries.as_ptr().cast_mut().cast(), strides: layout.strides() };
+            // SAFETY: both sides hold the layout, an upload only reads the entries, and the wait below ends it.
+            unsafe { self.stream.transfer(Direction::Upload, desc, layout, host, place) }
+        });
+        uploads.and(self.stream.finish())
     }
 
     /// Takes a private value to the other side.

@@ -35,6 +35,8 @@ pub struct Executable {
     durations: Vec<u64>,
     /// By node: when it started in this run, and for how long it has worked.
     times: Vec<(u64, u64)>,
+    /// Whether the last run stopped before its end.
+    has_failed: bool,
 }
 
 enum State {
@@ -106,6 +108,7 @@ impl Executable {
             scratch,
             detours: Detours::default(),
             times,
+            has_failed: false,
         })
     }
 
@@ -159,6 +162,12 @@ impl Executable {
     /// Runs the plan. Given the time of the start, it updates the nodes' counters and also returns that of the end.
     pub fn run(&mut self, start: Option<u64>) -> (Result<()>, u64) {
         let mut clock = start.unwrap_or(0);
+        let is_first_since_failure = std::mem::replace(&mut self.has_failed, true);
+        if let Some(device) = self.device.as_ref().filter(|_| is_first_since_failure)
+            && let Err(error) = device.upload_tables(&self.plan, &self.views)
+        {
+            return (Err(error), clock);
+        }
         let mut result = (0..self.plan.steps.len()).try_for_each(|index| {
             let result = self.run_step(index);
             if start.is_some() {
@@ -177,6 +186,7 @@ impl Executable {
             clock = start.map_or(0, |_| now());
         }
         if result.is_ok() {
+            self.has_failed = false;
             self.credit_nodes(start);
         }
         (result, clock)

@@ -34,14 +34,16 @@ fn equalizer(counts: &[u64; 256]) -> [u8; 256] {
 }
 
 /// [`equalizer`] as a shader.
-const EQUALIZER: &str = "SHARED uint own[256];
-    own[x] = counts[x];
-    BARRIER();
-    uint64 darkest = 0, at_most = 0, total = 0;
-    for (int value = 0; value < 256; value++) {
-        total += own[value];
-        if (!darkest) darkest = total;
-        if (value == x) at_most = total;
+const EQUALIZER: &str = "SHARED uint sums[2][256], darkest;
+    uint at_most = count;
+    if (x == 0) darkest = 0;
+    UNROLL for (int turn = 0; turn < 8; turn++) {
+        sums[turn & 1][x] = at_most;
+        BARRIER();
+        if (x >= 1 << turn) at_most += sums[turn & 1][x - (1 << turn)];
     }
-    const uint64 spread = total - darkest;
-    table[x] = spread ? ((at_most ? at_most - darkest : 0) * 255 + spread / 2) / spread : x;";
+    sums[0][x] = at_most;
+    if (count && count == at_most) darkest = count;
+    BARRIER();
+    const uint spread = sums[0][255] - darkest;
+    table[x] = spread ? ((uint64)(at_most ? at_most - darkest : 0) * 255 + spread / 2) / spread : x;";

@@ -20,7 +20,7 @@ fn expand(node: &mut Node) -> Result<()> {
 #[derive(Clone)]
 pub(super) enum Summary {
     Bins(DistributionDesc),
-    /// Also as code for 256 threads `x`, from `counts` to `table`.
+    /// Also as code for 256 threads `x`, from the `count` of that value to `table`.
     Table(fn(&[u64; 256]) -> [u8; 256], &'static str),
 }
 
@@ -79,29 +79,37 @@ impl RowStage for Histogram {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        let (counts, DistributionDesc { bins, offset, range }) = match self.summary {
-            Summary::Bins(bins) => (gpu.write(0), bins),
-            Summary::Table(..) => {
-                let bins = DistributionDesc { bins: 256, offset: 0, range: 256 };
-                (gpu.temporary(bins).value, bins)
-            }
-        };
+        /// Additions to one address take turns, so the blocks spread theirs over several sets of counts.
+        const SETS: usize = 16;
+        let sets = gpu.accumulator(SETS * 256);
+        let (totals, output) = (sets.value, gpu.write(0));
         let each = "for (int value = THREAD; value < 256; value += BLOCK_THREADS)";
         let before = format!("SHARED uint $tally[256];\n{each} $tally[value] = 0;\nBARRIER();");
-        let after = format!("BARRIER();
-            {each} {{
-                const int64 place = (int64)value - offset;
-                if ($tally[value] && place >= 0 && place < range)
-                    atomic_add(counts + (bins == range ? place : (uint64)place * bins / range), $tally[value]);
-            }}");
-        gpu.clear(counts);
+        let after = format!(
+            "BARRIER();
+            {each} if ($tally[value]) atomic_add(sets + (uint)(GROUP_X + GROUP_Y) % {SETS} * 256 + value, $tally[value]);"
+        );
         gpu.map(&["src"], &[], "if (src_is_valid(x, y)) atomic_add($tally + src, 1u);")
             .around(before, after)
-            .update("counts", counts)
-            .constants("uint bins, range; int offset", [bins as u32, range, offset as u32]);
-        if let Summary::Table(_, code) = self.summary {
-            let table = gpu.write(0);
-            gpu.grid([256, 1], [256, 1], code).read("counts", Read::whole(counts)).write("table", table);
+            .accumulate("sets", sets);
+
+        let total = format!(
+            "uint count = 0;
+            UNROLL for (int set = 0; set < {SETS}; set++) count += sets[256 * set + x];
+            UNROLL for (int set = 0; set < {SETS}; set++) sets[256 * set + x] = 0;\n"
+        );
+        let shader = gpu.grid([256, 1], [256, 1], total).update("sets", totals);
+        match self.summary {
+            Summary::Table(_, code) => shader.write("table", output).code += code,
+            Summary::Bins(DistributionDesc { offset, range, .. }) => {
+                shader.constants("uint range; int offset", [range, offset as u32]);
+                shader.write("bins", output).code += INTO_BINS;
+            }
         }
     }
 }
+
+const INTO_BINS: &str = "for (int bin = x; bin < bins_len; bin += 256) bins[bin] = 0;
+    BARRIER();
+    const int64 place = (int64)x - offset;
+    if (count && place >= 0 && place < range) atomic_add(bins + (uint64)place * bins_len / range, count);";

@@ -130,8 +130,7 @@ impl RowStage for Moments {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        let totals =
-            gpu.temporary(TensorDesc::new(crate::types::ItemType::of(VX_TYPE_UINT32), 0, &[4])).value;
+        let sums = gpu.accumulator(4);
         let before = "uint $sum = 0, $squares = 0;
             SHARED uint $block[3];
             if (THREAD < 3) $block[THREAD] = 0;
@@ -142,19 +141,19 @@ impl RowStage for Moments {
             BARRIER();
             if (THREAD < 2) atomic_add_wide(totals + 2 * THREAD, THREAD ? $block[1] + ((uint64)$block[2] << 16) : $block[0]);";
         let finish = "const uint64 sum = totals[0] | (uint64)totals[1] << 32, all = totals[2] | (uint64)totals[3] << 32;
+            totals[0] = totals[1] = totals[2] = totals[3] = 0;
             const uint64 pixels = (uint64)columns * rows, count = pixels ? pixels : 1;
             const uint64 whole = (sum + count / 2) / count;
             const float excess = (float)(int64)(sum - whole * count) / (float)count;
             const float squares = (float)(all + whole * whole * count - 2 * whole * sum) / (float)count;
             *mean = (float)whole + excess;
             *deviation = sqrt(squares - excess * excess);";
-        let (mean, deviation) = (gpu.write(0), gpu.write(1));
-        gpu.clear(totals);
+        let (totals, mean, deviation) = (sums.value, gpu.write(0), gpu.write(1));
         gpu.map(&["src"], &[], "if (src_is_valid(x, y)) { $sum += src; $squares += src * src; }")
             .around(before, after)
-            .update("totals", totals);
+            .accumulate("totals", sums);
         gpu.grid([1, 1], [1, 1], finish)
-            .read("totals", Read::whole(totals))
+            .update("totals", totals)
             .write("mean", mean)
             .write("deviation", deviation)
             .uniforms("uint columns, rows", |inputs| Ok([inputs.valid(0).width(), inputs.valid(0).height()]));

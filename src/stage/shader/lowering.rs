@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::*;
 use crate::stage::*;
 use crate::types::ItemType;
-use crate::types::c::VX_TYPE_INT32;
+use crate::types::c::{VX_TYPE_INT32, VX_TYPE_UINT32};
 
 pub struct Lowering<'a> {
     program: &'a mut Program,
@@ -53,6 +53,13 @@ impl Lowering<'_> {
         let entries: Vec<_> = entries.into_iter().collect();
         let desc = LutDesc { item: ItemType::of(VX_TYPE_INT32), count: entries.len() };
         Table { name, value: self.temporary(desc).value, entries }
+    }
+
+    /// `uint`s for [`Shader::accumulate`], which are zero when a run starts. The shader that reads the totals must
+    /// [update](Shader::update) them to zero again, which saves the launch of a [`Lowering::clear`].
+    pub fn accumulator(&mut self, count: usize) -> Table {
+        let desc = LutDesc { item: ItemType::of(VX_TYPE_UINT32), count };
+        Table { name: "", value: self.temporary(desc).value, entries: vec![0; count] }
     }
 
     /// Lets [uniforms](Shader::uniforms) look at an input that a shader binds too. If the GPU made that input, the

@@ -21,11 +21,13 @@
 //! | other data | `name`, a pointer to its items, and `name_len` |
 
 mod lowering;
+mod types;
 
 use std::sync::Arc;
 
 pub use lowering::Lowering;
 use parking_lot::Mutex;
+pub use types::{bits_type, item_type};
 
 use super::{Border, Footprint, Inputs, Op, Radius, Read, RowStage, Value};
 use crate::types::Result;
@@ -137,6 +139,11 @@ impl Shader {
     pub fn update(&mut self, name: &'static str, value: Value) -> &mut Self {
         self.outputs.push(Output { name, value, is_update: true });
         self
+    }
+
+    /// Updates an [accumulator](Lowering::accumulator), as the first shader to do so.
+    pub fn accumulate(&mut self, name: &'static str, totals: Table) -> &mut Self {
+        self.update(name, totals.value).tables([totals])
     }
 
     pub fn tables(&mut self, tables: impl IntoIterator<Item = Table>) -> &mut Self {
