@@ -1,5 +1,6 @@
 //! Conversion to another type and fixed point: `(input - offset) / norm` in single precision, rounded to zero.
 
+use super::dense::map_numbers;
 use super::operands::*;
 use super::pieces::{Spread, for_each_line};
 use crate::kernels::pointwise::line::{Depth, saturates};
@@ -139,14 +140,13 @@ impl Task for ConvertTensor {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        let (real, task) = ("(src[index] - offset) / norm", self.clone());
+        let (real, task) = ("(number - offset) / norm", self.clone());
         let stored = self
             .to
             .depth
             .map_or(real.into(), |depth| depth.narrowed(self.saturate, &format!("to_int({real})")));
-        gpu.map_items(&["src"], &["dst"], &format!("dst[index] = {stored};"))
-            .uniforms("float norm, offset", move |inputs| {
-                task.coefficients(inputs).map(|(norm, offset)| [norm.to_bits(), offset.to_bits()])
-            });
+        map_numbers(gpu, &["number"], &stored).uniforms("float norm, offset", move |inputs| {
+            task.coefficients(inputs).map(|(norm, offset)| [norm.to_bits(), offset.to_bits()])
+        });
     }
 }

@@ -1,5 +1,6 @@
 //! Sums, differences and products of two tensors. Either input is repeated along its axes of length 1.
 
+use super::dense::map_numbers;
 use super::operands::*;
 use super::pieces::{Spread, for_each_line};
 use crate::kernels::pointwise::binary::{Binary, Operator};
@@ -96,6 +97,9 @@ impl<A: Arithmetic> Task for Elementwise<A> {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
+        if self.spreads.iter().all(Spread::is_whole) {
+            return self.arithmetic.equip(map_numbers(gpu, &["a", "b"], &self.arithmetic.expression()));
+        }
         let names = ["first_axes", "second_axes"];
         let [a, b] = [0, 1].map(|input| self.spreads[input].index(names[input]));
         let code = format!(

@@ -1,5 +1,6 @@
 //! Replaces each number of a tensor by its entry in a table, as for images.
 
+use super::dense::map_numbers;
 use super::operands::*;
 use super::pieces::{Spread, for_each_line};
 use crate::kernels::pointwise::lookup::Lookup;
@@ -45,7 +46,6 @@ impl Task for TensorLookup {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        let code = format!("const int number = src[index];\ndst[index] = {};", self.lookup.expression());
-        gpu.map_items(&["src", "table"], &["dst"], &code);
+        map_numbers(gpu, &["number"], self.lookup.expression()).bind(&["", "table"], &[]);
     }
 }

@@ -38,7 +38,7 @@ impl Spread {
     }
 
     /// Whether the input repeats along no axis.
-    fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         self.axes[0].1 == 1 && self.axes[1].0 == 1
     }
 

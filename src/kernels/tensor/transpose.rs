@@ -193,13 +193,44 @@ impl Task for Transpose {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        let Desc::Tensor(TensorDesc { item, .. }) = gpu.desc(gpu.write(0)) else { return };
-        let code = "int rest = index / cell;
-            const int row = rest % rows, middle = (rest /= rows) % between, column = (rest /= between) % columns;
-            const int from = (((rest / columns * rows + row) * between + middle) * columns + column) * cell + index % cell;
-            ((GLOBAL ITEM *)dst)[index] = ((GLOBAL const ITEM *)src)[from];";
-        let code = code.replace("ITEM", ["uchar", "ushort", "uint", "uint64"][item.size.ilog2() as usize]);
-        let sizes = [self.cell / item.size, self.columns, self.between, self.rows].map(|size| size as u32);
-        gpu.map_items(&["src"], &["dst"], &code).constants("int cell, columns, between, rows", sizes);
+        let Self { cell, columns, between, rows } = *self;
+        let layout = Layout::of(&gpu.desc(gpu.write(0)), 0);
+        let shader = if matches!(cell, 1 | 2 | 4) && columns.min(rows) >= TILE / 8 {
+            let sheets = layout.allocation() / (cell * columns * rows);
+            let tiles = sheets * columns.div_ceil(TILE) * rows.div_ceil(TILE);
+            let code = format!("enum {{ TILE = {TILE} }};\n{}", BY_TILES.replace("CELL", bits_type(cell)));
+            gpu.grid([32 * tiles as u32, 8], [32, 8], code).bind(&["src"], &["dst"])
+        } else {
+            gpu.map_items(&["src"], &["dst"], &BY_ITEMS.replace("ITEM", bits_type(layout.element)))
+                .constant("cell", (cell / layout.element) as i32)
+        };
+        shader.constants("uint columns, between, rows", [columns, between, rows].map(|size| size as u32));
     }
 }
+
+/// The side of the square of cells that a block on a GPU takes.
+const TILE: usize = 64;
+
+/// A square goes through the block's memory, so both its loads and its stores run along rows. Past the edge of the
+/// matrix, loads repeat its last cells. The odd pitch spreads a column over the banks.
+const BY_TILES: &str = "SHARED uint tile[TILE][TILE + 1];
+    const uint across = (columns + TILE - 1) / TILE, down = (rows + TILE - 1) / TILE;
+    const uint left = GROUP_X % across * TILE, top = GROUP_X / across % down * TILE, sheet = GROUP_X / across / down;
+    const uint start = sheet / between * between * rows * columns, middle = sheet % between;
+    GLOBAL const CELL *from = (GLOBAL const CELL *)src + start + middle * columns;
+    GLOBAL CELL *to = (GLOBAL CELL *)dst + start + middle * rows;
+    UNROLL for (int j = 0; j < TILE; j += 8) UNROLL for (int i = 0; i < TILE; i += 32) {
+        const uint column = min(left + LOCAL_X + i, columns - 1), row = min(top + LOCAL_Y + j, rows - 1);
+        tile[LOCAL_Y + j][LOCAL_X + i] = from[row * (between * columns) + column];
+    }
+    BARRIER();
+    UNROLL for (int j = 0; j < TILE; j += 8) {
+        const uint column = left + LOCAL_Y + j, row = top + LOCAL_X;
+        GLOBAL CELL *line = to + (column * (between * rows) + row);
+        UNROLL for (int i = 0; i < TILE; i += 32) if (column < columns && row + i < rows) line[i] = tile[LOCAL_X + i][LOCAL_Y + j];
+    }";
+
+const BY_ITEMS: &str = "uint rest = index / cell;
+    const uint row = rest % rows, middle = (rest /= rows) % between, column = (rest /= between) % columns;
+    const uint from = (((rest / columns * rows + row) * between + middle) * columns + column) * cell + index % cell;
+    ((GLOBAL ITEM *)dst)[index] = ((GLOBAL const ITEM *)src)[from];";
