@@ -126,6 +126,20 @@ impl Multiply {
         (even & 0xffff_ffff | odd << 32).bitcast()
     }
 
+    /// A scale as `whole`, `fraction` and `shift` for [`BYTES_DOWN`] or [`BYTES_TO_NEAREST`].
+    fn split(&self, scale: f64) -> [u32; 3] {
+        let scale = if self.depths.saturate { scale.min(32768.0) } else { scale % 65536.0 };
+        // An even whole part leaves it to the fraction which way a tie goes.
+        let fraction = scale % if self.to_nearest { 2.0 } else { 1.0 };
+        let whole = (scale - fraction) as u32;
+        if self.to_nearest {
+            return [whole, (fraction as f32).to_bits(), 0];
+        }
+        // This keeps all 24 bits of any fraction that can bring a product up to 1.
+        let shift = if fraction < 1.0 / 256.0 { 8 } else { 0 };
+        [whole, (fraction * (1_u64 << (32 + shift)) as f64) as u32, shift]
+    }
+
     fn scale(&self, inputs: Inputs) -> Result<f64> {
         let scale: f32 = inputs.value(2);
         ensure!(
@@ -189,6 +203,9 @@ impl Arithmetic for Multiply {
 
     fn expression(&self) -> String {
         let Depths { inputs, output, saturate } = self.depths;
+        if inputs == [Depth::Unsigned8; 2] {
+            return output.narrowed(saturate, if self.to_nearest { BYTES_TO_NEAREST } else { BYTES_DOWN });
+        }
         let flags = [inputs == [Depth::Signed16; 2], self.to_nearest, saturate];
         let [is_long, to_nearest, saturate] = flags.map(u8::from);
         let scaled = format!("scale_product(a * b, factor, shift, {is_long}, {to_nearest}, {saturate})");
@@ -197,6 +214,12 @@ impl Arithmetic for Multiply {
 
     fn equip(&self, shader: &mut Shader) {
         let multiply = *self;
+        if self.depths.inputs == [Depth::Unsigned8; 2] {
+            shader.uniforms("uint whole, fraction; int shift", move |inputs| {
+                multiply.scale(inputs).map(|scale| multiply.split(scale))
+            });
+            return;
+        }
         shader.function(SCALE_PRODUCT).uniforms("uint factor; int shift", move |inputs| {
             // The scale has the 24 significant bits of a float.
             let bits = multiply.scale(inputs)?.to_bits();
@@ -210,6 +233,11 @@ impl Arithmetic for Multiply {
         });
     }
 }
+
+const BYTES_DOWN: &str = "(int)(a * b * whole + (mul_hi((uint)(a * b), fraction) >> shift))";
+/// Floats from 2^23 on are one apart, so integers get in and out as a mantissa, and `fma` rounds the exact product.
+const BYTES_TO_NEAREST: &str = "(int)(a * b * whole - 0x4b000000
+    + as_int(fma(as_float(a * b + 0x4b000000) - 8388608.0f, as_float(fraction), 8388608.0f)))";
 
 /// `product * factor / 2^shift`, in integers. A long product is first rounded to 53 bits, as a double would be.
 const SCALE_PRODUCT: &str = "

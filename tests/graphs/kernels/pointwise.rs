@@ -84,8 +84,9 @@ fn abs_diff(scene: &mut Scene) {
 /// A scale of each of the kinds that have a path of their own.
 pub fn some_scale(scene: &mut Scene) -> f32 {
     let rng = scene.vary();
-    [1.0, 1.0 / 255.0, 0.5f32.powi(rng.i32(1..=16)), 0.5f32.powi(rng.i32(0..=32)), rng.f32() / 64.0, 2.5, 0.0]
-        [rng.usize(..7)]
+    let [shift, long_shift] = [1..=16, 0..=32].map(|powers| 0.5f32.powi(rng.i32(powers)));
+    let any_size = rng.f32() * 2f32.powi(rng.i32(-16..=18));
+    [1.0, 1.0 / 255.0, shift, long_shift, rng.f32() / 64.0, any_size, 2.5, 1.5, 0.0][rng.usize(..9)]
 }
 
 pub fn scaled(product: i64, scale: f64, rounding: vx_round_policy_e) -> i64 {
