@@ -38,6 +38,9 @@ template <class T> FUNCTION T clamp(T a, T low, T high) { return min(max(a, low)
 #ifdef __CUDACC_RTC__
 #define to_int __float2int_rz
 FUNCTION float rough_sqrt(float a) { float b; asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(b) : "f"(a)); return b; }
+#if __CUDA_ARCH__ >= 610
+#define dot_bytes __dp4a
+#endif
 #else
 FUNCTION int to_int(float a) { return a != a ? 0 : a >= 2147483648.0f ? 2147483647 : (int)max(a, -2147483648.0f); }
 #define rough_sqrt __builtin_amdgcn_sqrtf

@@ -31,6 +31,10 @@ typedef ulong uint64;
 // The instruction saturates, and gives 0 for a NaN.
 FUNCTION int to_int(float a) { int b; asm(\"cvt.rzi.s32.f32 %0, %1;\" : \"=r\"(b) : \"f\"(a)); return b; }
 #define rough_sqrt native_sqrt
+#if NVIDIA_GENERATION >= 7
+#define dot_bytes dp4a
+FUNCTION uint dp4a(uint a, uint b, uint c) { asm(\"dp4a.u32.u32 %0, %1, %2, %0;\" : \"+r\"(c) : \"r\"(a), \"r\"(b)); return c; }
+#endif
 #else
 #define rough_sqrt sqrt
 FUNCTION int to_int(float a) { return a != a ? 0 : a >= 2147483648.0f ? 2147483647 : (int)max(a, -2147483648.0f); }
@@ -138,7 +142,10 @@ impl OpenCl {
         } else {
             ""
         };
-        let options = format!("-cl-std=CL1.2 -w{exact}");
+        /// From the extension `cl_nv_device_attribute_query`. Other devices refuse the question.
+        const COMPUTE_CAPABILITY_MAJOR: cl_device_info = 0x4000;
+        let generation = id.number::<u32>(COMPUTE_CAPABILITY_MAJOR).unwrap_or(0);
+        let options = format!("-cl-std=CL1.2 -w{exact} -DNVIDIA_GENERATION={generation}");
         let identity = format!("{name}\n{version}\n{}\n{options}", id.text(CL_DRIVER_VERSION)?);
         let units = id.number::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)?.max(1);
         Ok(Self {

@@ -28,6 +28,13 @@ FUNCTION void atomic_add_wide(GLOBAL uint *sum, uint64 term) {
 }
 FUNCTION int mul_round(int a, int b) { return (a * b + 0x4000) >> 15; }
 FUNCTION int byte_of(int pixel, int index) { return pixel >> 8 * index & 255; }
+// Adds the products of four pairs of bytes to a sum. A prelude defines it if the device has an instruction.
+#ifndef dot_bytes
+FUNCTION uint dot_bytes(uint a, uint b, uint sum) {
+    UNROLL for (int i = 0; i < 4; i++) sum += byte_of(a, i) * byte_of(b, i);
+    return sum;
+}
+#endif
 ";
 
 /// On a processor, unrolling costs more time in the compiler than it saves.
