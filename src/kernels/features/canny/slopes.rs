@@ -170,18 +170,18 @@ impl<const N: usize> RowStage for Slopes<N> {
 
     fn gpu(&self, gpu: &mut Lowering) {
         let length = match self.measure {
-            Measure::ShortSum | Measure::Sum => format!("(across + down) << {DIRECTION_BITS}"),
+            Measure::ShortSum | Measure::Sum => format!("(iabs(gx) + iabs(gy)) << {DIRECTION_BITS}"),
             Measure::Square => format!("(gx * gx + gy * gy) << {DIRECTION_BITS}"),
             Measure::RoundedSquare => {
                 format!("as_int((float)gx * (float)gx + (float)gy * (float)gy) & ~{}", DIAGONAL | TURNED)
             }
         };
         let wide = if N < 7 { "int" } else { "int64" };
+        // Squaring the gradient as a complex number doubles its angle, so the directions part at the diagonals.
         let code = format!(
-            "const int across = iabs(gx), down = iabs(gy);
-            const {wide} sum = across + down, longer = max(across, down);
-            const int axis = across < down ? {TURNED} : 0, diagonal = {DIAGONAL} | ((gx ^ gy) < 0 ? {TURNED} : 0);
-            slope = ({length}) | (sum * sum < 2 * longer * longer ? axis : diagonal);"
+            "const {wide} difference = ({wide})gx * gx - ({wide})gy * gy, product = ({wide})gx * gy;
+            const bool is_turned = difference + 2 * product < 0, is_diagonal = is_turned != (difference < 2 * product);
+            slope = ({length}) + {DIAGONAL} * is_diagonal + {TURNED} * is_turned;"
         );
         gradient::shader(gpu, N, &["slope"], &code);
     }
