@@ -191,7 +191,9 @@ enum vx_type_e {
     VX_TYPE_ERROR = 2065,
     VX_TYPE_META_FORMAT = 2066,
     VX_TYPE_OBJECT_ARRAY = 2067,
+    VX_TYPE_IMPORT = 2068,
     VX_TYPE_TENSOR = 2069,
+    VX_TYPE_USER_DATA_OBJECT = 2070,
 };
 
 // Pixel formats. Each value is four characters, as `VX_DF_IMAGE` packs them.

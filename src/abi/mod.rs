@@ -12,5 +12,6 @@ mod boundary;
 mod call;
 pub mod compatibility;
 pub mod inspect;
+pub mod khr;
 pub mod nodes;
 pub mod vxu;

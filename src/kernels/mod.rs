@@ -21,6 +21,8 @@ pub static ALL: &[&Kernel] = &[
     &color::convert::COLOR_CONVERT,
     &color::extract::CHANNEL_EXTRACT,
     &control::copy::COPY,
+    &control::exchange::MOVE,
+    &control::exchange::SWAP,
     &control::scalar::SCALAR_OPERATION,
     &control::select::SELECT,
     &extraction::lbp::LBP,

@@ -8,7 +8,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use parking_lot::Mutex;
 
 use super::{Access, Data, Storage, Visit};
-use crate::stage::{ARRAY_HEADER, ArrayDesc, Buffer, Desc, Layout, Memory, TensorDesc};
+use crate::stage::{
+    ARRAY_HEADER, ArrayDesc, Buffer, Desc, Layout, Memory, TensorDesc, USER_DATA_HEADER, UserDataDesc,
+};
 use crate::types::c::*;
 use crate::types::limits::MAX_TENSOR_RANK;
 use crate::types::{Format, MAX_PLANES, Rect, Result, bail, ensure, error};
@@ -21,6 +23,8 @@ pub enum Region<'a> {
     Plane(usize, Rect),
     /// Items of an array.
     Items(Range<usize>),
+    /// Bytes of a user data object. A size of 0 reaches to its end.
+    Bytes { offset: usize, size: usize },
     /// A box in the lower dimensions of a tensor.
     Block(&'a [Range<usize>]),
 }
@@ -145,6 +149,16 @@ impl Data {
                 );
                 let (layout, memory) = self.item_range(&visit, range);
                 (layout, memory, u8::MAX)
+            }
+            Region::Bytes { offset, size } => {
+                let total = self.described::<UserDataDesc>().size;
+                ensure!(
+                    offset < total && size <= total - offset,
+                    VX_ERROR_INVALID_PARAMETERS,
+                    "the offset is {offset} and the size {size}; they must be within the {total} bytes"
+                );
+                let layout = Layout::grid(1, &[if size == 0 { total - offset } else { size }]);
+                (layout, visit.memory.at(&[USER_DATA_HEADER + offset]), u8::MAX)
             }
             Region::Block(ranges) => {
                 let tensor: TensorDesc = self.described();

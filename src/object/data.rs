@@ -145,9 +145,19 @@ impl Data {
         if let Storage::Items(items) = &self.storage { items } else { &[] }
     }
 
+    /// Visits the object and all that it contains.
+    pub fn walk(self: &Arc<Self>, visit: &mut impl FnMut(&Arc<Self>)) {
+        visit(self);
+        self.items().iter().for_each(|item| item.walk(visit));
+    }
+
     /// The object that holds the contents: the root of a view, and otherwise this one.
     pub fn root(&self) -> &Data {
         if let Storage::View { root, .. } = &self.storage { root } else { self }
+    }
+
+    pub fn is_view(&self) -> bool {
+        matches!(self.storage, Storage::View { .. })
     }
 
     pub fn extent(&self, part: usize) -> Extent<'_> {

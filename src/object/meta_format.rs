@@ -65,6 +65,7 @@ impl MetaFormat {
             VX_TYPE_TENSOR => TensorDesc::new(item, 0, &[]).into(),
             VX_TYPE_PYRAMID => PyramidDesc { levels: 0, scale: 0.0, base: image }.into(),
             VX_TYPE_OBJECT_ARRAY => ObjectArrayDesc { kind: VX_TYPE_INVALID, count: 0 }.into(),
+            VX_TYPE_USER_DATA_OBJECT => UserDataDesc::default().into(),
             _ => return None,
         })
     }

@@ -13,6 +13,7 @@ mod reference;
 mod residence;
 mod storage;
 mod threshold;
+mod user_data;
 mod view;
 
 pub use access::{Patch, Placement, Region, plane_patch};

@@ -20,6 +20,10 @@ pub const ALIGNMENT: usize = 64;
 /// An array is its count of items, as a `usize`, and then the items from this offset.
 pub const ARRAY_HEADER: usize = ALIGNMENT;
 
+/// A user data object is the number of its last bytes that are not valid, as a `usize`, and then its bytes from
+/// this offset.
+pub const USER_DATA_HEADER: usize = ALIGNMENT;
+
 /// The contents of a threshold. A binary threshold keeps its value in `lower`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -67,6 +71,7 @@ impl Layout {
             Desc::Array(d) => {
                 Self::grid(1, &[d.item.size.saturating_mul(d.capacity).saturating_add(ARRAY_HEADER)])
             }
+            Desc::UserData(d) => Self::grid(1, &[d.size.saturating_add(USER_DATA_HEADER)]),
             Desc::Matrix(d) => Self::grid(d.item.size, &[d.columns, d.rows]),
             Desc::Convolution(d) => Self::grid(size_of::<i16>(), &[d.columns, d.rows]),
             Desc::Distribution(d) => Self::grid(size_of::<u32>(), &[d.bins]),

@@ -2,7 +2,7 @@
 
 use super::Node;
 use crate::types::Result;
-use crate::types::c::{vx_enum, vx_type_e};
+use crate::types::c::{CEnum, VX_KERNEL_MOVE, VX_KERNEL_SWAP, vx_enum, vx_type_e};
 
 /// A built-in kernel.
 pub struct Kernel {
@@ -11,6 +11,13 @@ pub struct Kernel {
     pub params: &'static [Param],
     /// Validates a node's arguments, settles its outputs, and adds the stages that compute them.
     pub expand: fn(&mut Node) -> Result<()>,
+}
+
+impl Kernel {
+    /// Whether its two arguments exchange their contents, which is beyond a stage.
+    pub fn exchanges(&self) -> bool {
+        [VX_KERNEL_SWAP.raw(), VX_KERNEL_MOVE.raw()].contains(&self.id)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

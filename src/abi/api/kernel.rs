@@ -152,7 +152,7 @@ pub extern "C" fn vxAddParameterToKernel(
             _ => Direction::Output,
         };
         let is_object = data_type == VX_TYPE_REFERENCE.raw()
-            || (VX_TYPE_DELAY.raw()..=VX_TYPE_TENSOR.raw()).contains(&data_type)
+            || (VX_TYPE_DELAY.raw()..=VX_TYPE_USER_DATA_OBJECT.raw()).contains(&data_type)
                 && vx_type_e::from_raw(data_type).is_some();
         if !is_object {
             let item = kernel.header().context().item_type(data_type);

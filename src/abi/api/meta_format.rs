@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use super::query::query_desc;
 use crate::abi::boundary::*;
 use crate::object::{Context, MetaFormat, Reference, ValidRegion};
-use crate::stage::{Desc, ImageDesc, MatrixDesc, TensorDesc};
+use crate::stage::{Desc, ImageDesc, MatrixDesc, TensorDesc, TypeName};
 use crate::types::c::*;
 use crate::types::limits::MAX_TENSOR_RANK;
 use crate::types::{Result, ensure, parse_enum};
@@ -179,6 +179,11 @@ fn set(meta: &MetaFormat, desc: &mut Desc, raw: vx_enum, value: &Incoming) -> Re
         Desc::ObjectArray(array) => match attribute(raw)? {
             VX_OBJECT_ARRAY_ITEMTYPE => array.kind = parse_enum("the item type", value.get()?)?,
             VX_OBJECT_ARRAY_NUMITEMS => array.count = value.get()?,
+        },
+        Desc::UserData(data) => match attribute(raw)? {
+            VX_USER_DATA_OBJECT_NAME => data.name = TypeName::new(value.get_all()?)?,
+            VX_USER_DATA_OBJECT_SIZE => data.size = value.get()?,
+            other => return Err(read_only(other)),
         },
     }
     Ok(())

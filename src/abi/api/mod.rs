@@ -18,7 +18,7 @@ mod node;
 mod object_array;
 mod parameter;
 mod pyramid;
-mod query;
+pub(super) mod query;
 mod reference;
 mod remap;
 mod scalar;

@@ -27,6 +27,7 @@ pub fn query(data: &Data, raw: vx_enum, out: Outgoing) -> Result<()> {
         },
         Desc::Image(image) if raw == VX_IMAGE_SIZE => out.put(compatibility::image::size(&image)),
         Desc::Array(_) if raw == VX_ARRAY_NUMITEMS.raw() => out.put(data.length()?),
+        Desc::UserData(_) if raw == VX_USER_DATA_OBJECT_VALID_SIZE.raw() => out.put(data.valid_size()?),
         Desc::Threshold(_) if compatibility::threshold::ATTRIBUTES.contains(&raw) => {
             compatibility::threshold::query(data, raw, out)
         }
@@ -112,6 +113,11 @@ pub fn query_desc(desc: &Desc, raw: vx_enum, out: Outgoing) -> Result<()> {
         Desc::ObjectArray(array) => match attribute(raw)? {
             VX_OBJECT_ARRAY_ITEMTYPE => out.put(array.kind),
             VX_OBJECT_ARRAY_NUMITEMS => out.put(array.count),
+        },
+        Desc::UserData(data) => match attribute(raw)? {
+            VX_USER_DATA_OBJECT_NAME => out.put_all(data.name.bytes_with_nul()),
+            VX_USER_DATA_OBJECT_SIZE => out.put(data.size),
+            VX_USER_DATA_OBJECT_VALID_SIZE => Err(not_meta_data(VX_USER_DATA_OBJECT_VALID_SIZE)),
         },
     }
 }

@@ -54,6 +54,7 @@ opaque! {
     _vx_scalar: Data = VX_TYPE_SCALAR,
     _vx_tensor: Data = VX_TYPE_TENSOR,
     _vx_threshold: Data = VX_TYPE_THRESHOLD,
+    _vx_user_data_object: Data = VX_TYPE_USER_DATA_OBJECT,
 }
 
 pub fn lookup<H>(handle: *mut H) -> Option<Arc<dyn Reference>> {

@@ -3,7 +3,7 @@
 use super::Survey;
 use super::survey::Call;
 use crate::stage::*;
-use crate::types::{Result, ensure};
+use crate::types::{Result, bail, ensure};
 
 pub struct Expansion {
     pub program: Program,
@@ -17,6 +17,7 @@ pub struct Expansion {
 pub enum Foreign {
     UserKernel { call: usize },
     Callback,
+    Exchange { call: usize },
 }
 
 pub fn expand(survey: &Survey, order: &[usize]) -> Result<Expansion> {
@@ -44,6 +45,31 @@ pub fn expand(survey: &Survey, order: &[usize]) -> Result<Expansion> {
         }
     }
     Ok(expansion)
+}
+
+fn check_exchange(survey: &Survey, call: &Call) -> Result<()> {
+    let (Survey { shape, cast, .. }, params) = (survey, survey.params(call));
+    for (position, &slot) in call.arguments.iter().flatten().enumerate() {
+        let mut has_view = false;
+        shape.walk(slot, &mut |slot| has_view |= cast.bindings[slot].current().is_view());
+        let label = params[position].label(position);
+        ensure!(
+            !has_view,
+            VX_ERROR_NOT_SUPPORTED,
+            "{label} is a part of another image or tensor; it must be whole"
+        );
+    }
+    let reads_first = |other: &&Call| {
+        let mut uses = other.arguments.iter().zip(survey.params(other));
+        uses.any(|(slot, param)| *slot == call.arguments[0] && !param.is_written())
+    };
+    if let Some(reader) =
+        shape.calls.iter().find(reads_first).filter(|_| params[1].direction == Direction::Output)
+    {
+        let (label, reader) = (params[0].label(0), reader.node);
+        bail!(VX_ERROR_INVALID_GRAPH, "{label} is undefined after the move, but node {reader} reads it");
+    }
+    Ok(())
 }
 
 impl Expansion {
@@ -100,6 +126,11 @@ impl Expansion {
             contents: &mut contents,
         };
         match call.kernel {
+            Some(kernel) if kernel.0.exchanges() => {
+                (kernel.0.expand)(&mut node)?;
+                check_exchange(survey, call)?;
+                self.add_foreign(survey, [call], Foreign::Exchange { call: index });
+            }
             Some(kernel) => (kernel.0.expand)(&mut node)?,
             None => {
                 let wanted = cast.nodes[call.node].validate(&cast.arguments[index])?;

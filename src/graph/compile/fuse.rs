@@ -63,8 +63,8 @@ fn dependencies(program: &Program, shape: &Shape) -> Vec<Vec<Dependency>> {
         for read in &op.ports.reads {
             if let Some(producer) = writers[read.value.index()] {
                 // A reduction must see each row once, so it cannot make extra rows for a reader.
-                let footprint =
-                    if reduces(&program.ops[producer]) { Footprint::Whole } else { read.footprint };
+                let is_whole = reduces(&program.ops[producer]) || shape.is_overwritten(read.value);
+                let footprint = if is_whole { Footprint::Whole } else { read.footprint };
                 dependencies.push(Dependency { producer, footprint });
             }
             let aliases = shape.aliases(read.value.operand()).iter().flat_map(|&alias| program.values(alias));

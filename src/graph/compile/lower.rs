@@ -18,9 +18,7 @@ pub fn lower(
     let placement = Placement {
         program,
         is_stored: &|value| !shape.is_private(value) || memory.is_whole(value),
-        is_aliased: &|value| {
-            shape.slots.get(value.operand()).is_some_and(|slot| slot.is_previous && !slot.aliases.is_empty())
-        },
+        is_aliased: &|value| shape.is_overwritten(value),
     };
     // By private value: the side that alone has it, the GPU being `true`.
     let mut sides = vec![None; program.value_count()];

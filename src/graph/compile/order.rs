@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Survey;
-use crate::stage::OperandId;
+use crate::stage::{Direction, OperandId};
 use crate::types::{Result, error};
 
 /// Calls that do not depend on each other keep the order in which their nodes were created.
@@ -69,15 +69,18 @@ fn used(survey: &Survey, call: usize, written: bool) -> Vec<(usize, OperandId)> 
     slots
 }
 
-/// The one call that writes each slot.
+/// The one call that writes each slot. The same memory may be written by one call, and then changed by another.
 fn writers(survey: &Survey) -> Result<Vec<Option<usize>>> {
     let shape = &survey.shape;
     let mut writers: Vec<Option<usize>> = vec![None; shape.slots.len()];
+    let mut directions = vec![Direction::Output; shape.slots.len()];
     for (index, call) in shape.calls.iter().enumerate() {
         for (position, slot) in used(survey, index, true) {
-            if let Some(other) =
-                writers[slot].or_else(|| shape.slots[slot].aliases.iter().find_map(|&alias| writers[alias]))
-            {
+            directions[slot] = survey.params(call)[position].direction;
+            let rival = |&alias: &OperandId| {
+                writers[alias].filter(|&other| other == index || directions[alias] == directions[slot])
+            };
+            if let Some(other) = writers[slot].or_else(|| shape.slots[slot].aliases.iter().find_map(rival)) {
                 let (label, other) = (survey.params(call)[position].label(position), shape.calls[other].node);
                 let error = error!(
                     VX_ERROR_MULTIPLE_WRITERS,

@@ -3,7 +3,7 @@
 //! The result has two halves. The [`Shape`] is all that the compiler's decisions depend on, and the [`Cast`] is the
 //! objects that play its parts. A plan serves any cast of its shape.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -37,7 +37,7 @@ pub struct Slot {
     /// Whether the contents must be in the object's own memory. If not, the plan keeps them where it likes.
     pub is_visible: bool,
     pub is_written: bool,
-    /// Stands for what an object holds before a call that also writes to it.
+    /// Stands for what an object holds before a call that changes it in place. An earlier call may write that.
     pub is_previous: bool,
 }
 
@@ -93,6 +93,11 @@ impl Shape {
         self.slots.get(value.operand()).is_none_or(|slot| !slot.is_visible)
     }
 
+    /// Whether the call that reads a value may write to its memory.
+    pub fn is_overwritten(&self, value: Value) -> bool {
+        self.slots.get(value.operand()).is_some_and(|slot| slot.is_previous && !slot.aliases.is_empty())
+    }
+
     pub fn aliases(&self, operand: OperandId) -> &[OperandId] {
         self.slots.get(operand).map_or(&[], |slot| &slot.aliases)
     }
@@ -120,6 +125,7 @@ impl Survey {
     ) -> Result<Self> {
         let mut surveyor = Surveyor::new(context, Some(scope), automatic);
         surveyor.survey.cast.nodes = nodes.clone();
+        nodes.iter().for_each(|node| surveyor.note_changes(node));
         for (index, node) in nodes.iter().enumerate() {
             surveyor.add_node(index, node).map_err(|error| surveyor.survey.cast.blame(index, error))?;
         }
@@ -168,6 +174,8 @@ struct Surveyor<'a> {
     scope: Option<&'a Arc<Scope>>,
     /// By object, and by [`Slot::is_previous`].
     known: HashMap<(*const Data, bool), OperandId>,
+    /// The objects that a node changes in place.
+    changed: HashSet<*const Data>,
     /// For calls that name none.
     target: Target,
     /// For those that it leaves open too.
@@ -178,6 +186,8 @@ struct Surveyor<'a> {
 #[derive(Clone, Copy)]
 struct Use {
     writes: bool,
+    /// It writes without reading, so it comes before a node that changes the object in place.
+    replaces: bool,
     is_previous: bool,
     /// Code of the application gets its handle.
     by_handle: bool,
@@ -191,7 +201,18 @@ impl<'a> Surveyor<'a> {
         let shape =
             Shape { is_profiled: scope.is_some() && context.profiling.load(Relaxed), ..Shape::default() };
         let survey = Survey { shape, cast: Cast::default(), tuning };
-        Self { survey, scope, known: HashMap::new(), target, automatic }
+        Self { survey, scope, known: HashMap::new(), changed: HashSet::new(), target, automatic }
+    }
+
+    fn note_changes(&mut self, node: &Node) {
+        let params = node.kernel.params();
+        for index in (0..params.len()).filter(|&index| params[index].direction == Direction::Both) {
+            let setup = node.setup.lock();
+            let container = setup.containers.as_ref().and_then(|containers| containers[index].as_ref());
+            if let Some(binding) = container.or(setup.arguments[index].as_ref().and_then(Argument::binding)) {
+                binding.current().walk(&mut |data| _ = self.changed.insert(Arc::as_ptr(data)));
+            }
+        }
     }
 
     fn add_node(&mut self, index: usize, node: &Node) -> Result<()> {
@@ -214,7 +235,7 @@ impl<'a> Surveyor<'a> {
     fn add_call(&mut self, mut call: Call, params: &[Param], arguments: Vec<Option<Argument>>) -> Result<()> {
         // A `vxu` call may work in place, so all its inputs are what the objects held before.
         let is_immediate = self.scope.is_none();
-        let by_handle = call.kernel.is_none() || call.has_callback;
+        let by_handle = call.kernel.is_none_or(|kernel| kernel.0.exchanges()) || call.has_callback;
         for (index, (argument, param)) in arguments.iter().zip(params).enumerate() {
             ensure!(
                 argument.is_some() || !param.required,
@@ -222,11 +243,12 @@ impl<'a> Surveyor<'a> {
                 "{} is not set",
                 param.label(index)
             );
+            let replaces = param.direction == Direction::Output;
             let mut slot = |writes, is_previous| {
                 let slot = argument
                     .as_ref()
                     .and_then(Argument::binding)
-                    .map(|binding| self.slot(binding, Use { writes, is_previous, by_handle }));
+                    .map(|binding| self.slot(binding, Use { writes, replaces, is_previous, by_handle }));
                 slot.transpose().map_err(|error| error.within(param.label(index)))
             };
             call.arguments.push(slot(param.is_written(), is_immediate && !param.is_written())?);
@@ -260,7 +282,8 @@ impl<'a> Surveyor<'a> {
             .map(|index| self.slot(&binding.item(index), usage))
             .collect::<Result<_>>()?;
         let Survey { shape, cast, .. } = &mut self.survey;
-        let id = *self.known.entry((Arc::as_ptr(data), usage.is_previous)).or_insert_with(|| {
+        let is_previous = usage.is_previous || usage.replaces && self.changed.contains(&Arc::as_ptr(data));
+        let id = *self.known.entry((Arc::as_ptr(data), is_previous)).or_insert_with(|| {
             cast.bindings.push(binding.clone());
             shape.slots.push(Slot {
                 desc: if is_own { data.declared() } else { data.desc() }.canonical(),
@@ -269,7 +292,7 @@ impl<'a> Surveyor<'a> {
                 is_virtual: is_own,
                 is_visible: !is_own || !std::ptr::eq(data.root(), &**data),
                 is_written: false,
-                is_previous: usage.is_previous,
+                is_previous,
             });
             shape.slots.len() - 1
         });
@@ -286,6 +309,10 @@ impl<'a> Surveyor<'a> {
         let mut ids: SmallVec<[usize; 8]> = (0..shape.slots.len()).collect();
         ids.sort_by_key(|&id| root(id));
         for family in ids.chunk_by(|&a, &b| root(a) == root(b)).filter(|family| family.len() > 1) {
+            // Virtual data that is written and then changed is simply two values.
+            if family.iter().all(|&id| shape.slots[id].is_written && !shape.slots[id].is_visible) {
+                continue;
+            }
             let (written, read): (Vec<usize>, Vec<usize>) =
                 family.iter().partition(|&&id| shape.slots[id].is_written);
             for (position, &a) in written.iter().enumerate() {

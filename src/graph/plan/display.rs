@@ -86,6 +86,9 @@ impl Display for Plan {
                 Work::Foreign(Foreign::UserKernel { .. }) => {
                     writeln!(f, "step {index}: user kernel of node {node}")?
                 }
+                Work::Foreign(Foreign::Exchange { .. }) => {
+                    writeln!(f, "step {index}: exchange of node {node}")?
+                }
                 Work::Foreign(Foreign::Callback) => writeln!(f, "step {index}: callback of node {node}")?,
             }
         }

@@ -55,6 +55,11 @@ fn constants_hold(plan: &Plan, cast: &Cast) -> bool {
     plan.constants.iter().all(|constant| holds(constant).unwrap_or(false))
 }
 
+fn exchange(plan: &Plan, cast: &Cast, call: usize) -> Result<()> {
+    let slot = |position: usize| plan.shape.calls[call].arguments[position].expect("both are required");
+    cast.bindings[slot(0)].current().exchange(cast.bindings[slot(1)].current())
+}
+
 impl Executable {
     /// Allocates all that the runs need, the memory of the application's objects included.
     pub fn new(plan: Plan, cast: Cast) -> Result<Self> {
@@ -224,6 +229,7 @@ impl Executable {
                     device.iter_mut().for_each(OnDevice::forget_objects);
                     return match *foreign {
                         Foreign::UserKernel { call } => cast.nodes[culprit].run(&cast.arguments[call]),
+                        Foreign::Exchange { call } => exchange(plan, cast, call),
                         Foreign::Callback => cast.nodes[culprit].call_back(),
                     };
                 }

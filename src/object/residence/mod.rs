@@ -5,6 +5,7 @@
 //! moves just the window that it uses. Device memory that the caller has *lent* is the opposite: the host gets a fresh
 //! copy whenever it looks, and what it changes goes back at once.
 
+mod exchange;
 mod loan;
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};

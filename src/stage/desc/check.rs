@@ -15,6 +15,7 @@ impl Desc {
             Self::Image(base) => image(base),
             Self::Pyramid(pyramid) => image(&pyramid.base),
             Self::ObjectArray(_) => true,
+            Self::UserData(data) => data.size > 0,
             Self::Array(array) => array.item.size > 0 && array.capacity > 0,
             Self::Remap(remap) if remap.source_width == 0 || remap.source_height == 0 => false,
             Self::Distribution(distribution) if distribution.range == 0 => false,

@@ -34,6 +34,7 @@ impl fmt::Display for Desc {
                 write!(f, "pyramid of {} levels at scale {} from {}", d.levels, d.scale, d.base)
             }
             Self::ObjectArray(d) => write!(f, "object array of {} {:?}", d.count, d.kind),
+            Self::UserData(d) => write!(f, "user data {:?} of {} bytes", d.name, d.size),
         }
     }
 }

@@ -6,6 +6,9 @@
 mod check;
 mod display;
 mod settle;
+mod user_data;
+
+pub use user_data::{TypeName, UserDataDesc};
 
 use crate::types::c::*;
 use crate::types::limits::MAX_TENSOR_RANK;
@@ -245,6 +248,7 @@ descriptions! {
     Tensor(TensorDesc) = VX_TYPE_TENSOR,
     Pyramid(PyramidDesc) = VX_TYPE_PYRAMID,
     ObjectArray(ObjectArrayDesc) = VX_TYPE_OBJECT_ARRAY,
+    UserData(UserDataDesc) = VX_TYPE_USER_DATA_OBJECT,
 }
 
 impl Desc {

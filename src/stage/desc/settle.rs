@@ -97,6 +97,12 @@ fn merge(have: Desc, want: Desc) -> Settled<Desc> {
         (ObjectArray(a), ObjectArray(b)) if b.kind == a.kind || b.kind == VX_TYPE_INVALID => {
             ObjectArray(ObjectArrayDesc { count: size(a.count, b.count)?, ..a })
         }
+        (UserData(a), UserData(b)) => UserData(UserDataDesc {
+            // Only an object that leaves its size open takes a name.
+            name: field(a.name, b.name, VX_ERROR_INVALID_TYPE)
+                .map(|name| if a.size > 0 { a.name } else { name })?,
+            size: size(a.size, b.size)?,
+        }),
         _ => Err(VX_ERROR_INVALID_TYPE)?,
     })
 }

@@ -62,7 +62,9 @@ pub enum vx_type_e {
     VX_TYPE_ERROR = 0x811,
     VX_TYPE_META_FORMAT = 0x812,
     VX_TYPE_OBJECT_ARRAY = 0x813,
+    VX_TYPE_IMPORT = 0x814,
     VX_TYPE_TENSOR = 0x815,
+    VX_TYPE_USER_DATA_OBJECT = 0x816,
 }
 
 /// The last code for a standard structure.

@@ -88,5 +88,6 @@ c_enums! {
     vx_threshold_attribute_e,
     vx_threshold_type_e,
     vx_type_e,
+    vx_user_data_object_attribute_e,
     vx_vendor_id_e,
 }

@@ -17,6 +17,7 @@ mod options;
 mod primitives;
 mod status;
 mod structs;
+mod user_data;
 mod vendors;
 
 pub use attributes::*;
@@ -32,4 +33,5 @@ pub use options::*;
 pub use primitives::*;
 pub use status::*;
 pub use structs::*;
+pub use user_data::*;
 pub use vendors::*;

@@ -40,6 +40,9 @@ const HEADERS: &[Header] = &[
         ],
         functions: None,
     },
+    Header { name: "vx_khr_bidirectional_parameters.h", types: &[], functions: Some("khr/bidirectional") },
+    Header { name: "vx_khr_swap_move.h", types: &[], functions: Some("khr/swap_move") },
+    Header { name: "vx_khr_user_data_object.h", types: &["user_data"], functions: Some("khr/user_data") },
     Header { name: "vx_api.h", types: &[], functions: Some("api") },
     Header { name: "vx_nodes.h", types: &[], functions: Some("nodes") },
     Header { name: "vxu.h", types: &[], functions: Some("vxu") },
@@ -83,8 +86,9 @@ fn type_declarations(mut config: Config, files: &[&str]) -> Result<String> {
 
 fn function_declarations(mut config: Config, module: Option<&str>) -> Result<String> {
     config.export.item_types = vec![ItemType::Functions];
-    let root = module.map(|module| PathBuf::from(format!("src/abi/{module}/mod.rs")));
-    bindings(config, root.filter(|root| root.exists()).as_slice())
+    let roots =
+        module.iter().flat_map(|module| ["/mod.rs", ".rs"].map(|end| format!("src/abi/{module}{end}")));
+    bindings(config, roots.map(PathBuf::from).find(|root| root.exists()).as_slice())
 }
 
 fn generate(header: &Header, config: &Config) -> Result<String> {

@@ -1,0 +1,5 @@
+//! The Khronos extensions, one module for each header.
+
+pub mod bidirectional;
+pub mod swap_move;
+pub mod user_data;
