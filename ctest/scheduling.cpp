@@ -1,6 +1,8 @@
 // Graphs in the background and on many threads.
 #include <dirent.h>
 
+#include <fstream>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -69,14 +71,18 @@ void threads_with_a_context_each_share_the_workers() {
     });
 }
 
-// The kernel may list a thread for a moment after it was joined.
-bool is_only_thread() {
+// A GPU's driver keeps threads of its own, and the kernel may list a thread for a moment after it was joined.
+bool threads_have_ended() {
     for (int attempt = 0; attempt < 500; attempt++) {
         DIR *tasks = opendir("/proc/self/task");
         int threads = 0;
-        while (dirent *entry = readdir(tasks)) threads += entry->d_name[0] != '.';
+        while (dirent *entry = readdir(tasks)) {
+            std::string name;
+            std::ifstream(std::string("/proc/self/task/") + entry->d_name + "/comm") >> name;
+            threads += name.rfind("ferrovx-", 0) == 0;
+        }
         closedir(tasks);
-        if (threads == 1) return true;
+        if (threads == 0) return true;
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
     return false;
@@ -87,5 +93,5 @@ bool is_only_thread() {
 int main() {
     every_scheduled_run_happens_once();
     threads_with_a_context_each_share_the_workers();
-    CHECK(is_only_thread());
+    CHECK(threads_have_ended());
 }
