@@ -106,10 +106,9 @@ impl Writer<'_> {
             (Desc::Image(_), "_bottom") => ("", region(3)),
             (Desc::Image(_), "_is_valid") => {
                 let [left, top, right, bottom] = [0, 1, 2, 3].map(region);
-                (
-                    "(_x, _y)",
-                    format!("((_x) >= {left} && (_y) >= {top} && (_x) < {right} && (_y) < {bottom})"),
-                )
+                // One comparison is left for each pixel; the rest is the same for its column or for its row.
+                let columns = format!("(_y) >= {top} && (_y) < {bottom} ? max({right} - {left}, 0) : 0");
+                ("(_x, _y)", format!("((uint)((_x) - {left}) < (uint)({columns}))"))
             }
             (Desc::Image(_), "_width") => ("", self.word(Word::Side(value, 0))),
             (Desc::Image(_), "_height") => ("", self.word(Word::Side(value, 1))),
