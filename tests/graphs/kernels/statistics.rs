@@ -67,6 +67,24 @@ fn integral(scene: &mut Scene) {
 
 fn min_max_loc(scene: &mut Scene) {
     let input = scene.input(&[U8, S16]);
+    find_extremes(scene, input);
+}
+
+#[test]
+fn extremes_of_very_long_rows_and_columns_are_listed_in_order() {
+    for (size, format) in [((9000, 3), U8), ((5000, 3), S16), ((21, 2500), U8)] {
+        for seed in 0..2 {
+            check_graph(seed, &|scene| {
+                let rng = scene.vary();
+                let picture = Picture::of_pixels(size.0, size.1, format, |_, _| rng.i64(0..200));
+                let input = scene.given(picture);
+                find_extremes(scene, input);
+            });
+        }
+    }
+}
+
+fn find_extremes(scene: &mut Scene, input: Image) {
     let (item, capacity) =
         (if input.format == U8 { VX_TYPE_UINT8 } else { VX_TYPE_INT16 }, scene.choose(&[1, 7, 5000]));
     let pixels = || input.valid_pixels().map(|(_, _, pixel)| pixel);
