@@ -135,7 +135,7 @@ impl RowStage for Blend {
             let weights = self.axes[axis].weights(index, UNITS[axis]).take(counts[axis]);
             std::iter::once(self.axes[axis].taps(index).start).chain(weights.map(|(_, weight)| weight))
         });
-        let code = format!(
+        let pixel = format!(
             "GLOBAL const int *column = across + ({columns} + 1) * x, *row = down + ({rows} + 1) * y;
             int total = 0;
             UNROLL for (int j = 0; j < {rows}; j++) {{
@@ -146,9 +146,50 @@ impl RowStage for Blend {
                 }}
                 total += mul_round(sum, row[1 + j]);
             }}
-            dst = (total + 64) >> 7;"
+            const int pixel = (total + 64) >> 7;"
         );
-        let source = self.surround.read_on_gpu(gpu);
-        gpu.map(&[], &["dst"], code).read("src", source).tables(taps);
+        let (source, [across, down]) = (self.surround.read_on_gpu(gpu), self.axes);
+        let shader = if counts == [2, 2] && across.from <= 2 * across.to {
+            gpu.grid([across.to.div_ceil(4), down.to.div_ceil(4)], [32, 4], SQUARES.replace("PIXEL", &pixel))
+        } else {
+            gpu.pixels(pixel + "\ndst = pixel;")
+        };
+        shader.bind(&[], &["dst"]).read("src", source).tables(taps);
     }
 }
+
+/// A thread makes 4×4 pixels of 2×2 taps each. The taps of a row lie within eight bytes, which it loads as words. Near
+/// the border, it takes each `PIXEL` by itself.
+const SQUARES: &str = "const int left = 4 * x, top = 4 * y;
+    if (left >= dst_width || top >= dst_height) return;
+    int taps[4], lines[4], uppers[4];
+    uint weights[4];
+    UNROLL for (int i = 0; i < 4; i++) {
+        GLOBAL const int *column = across + 3 * min(left + i, dst_width - 1), *row = down + 3 * min(top + i, dst_height - 1);
+        taps[i] = column[0], weights[i] = (uchar)column[1] | (uchar)(128 - column[1]) << 8;
+        lines[i] = row[0], uppers[i] = row[1];
+    }
+    if (left + 4 <= dst_width && src_is_valid(taps[0], lines[0]) && src_is_valid(taps[3] + 1, lines[3] + 1)) {
+        const int first = taps[0] >> 2, last = (taps[3] + 1) >> 2, skip = 8 * (taps[0] & 3);
+        uint made[4];
+        UNROLL for (int j = 0; j < 4; j++) {
+            int totals[4] = {64, 64, 64, 64};
+            UNROLL for (int line = 0; line < 2; line++) {
+                GLOBAL const uint *words = (GLOBAL const uint *)src_row(lines[j] + line) + first;
+                const uint a = words[0], b = first < last ? words[1] : 0, c = first + 1 < last ? words[2] : 0;
+                const uint64 bytes = (uint)((a | (uint64)b << 32) >> skip) | (uint64)(uint)((b | (uint64)c << 32) >> skip) << 32;
+                UNROLL for (int i = 0; i < 4; i++) {
+                    const int sum = dot_bytes((uint)(bytes >> 8 * (taps[i] - taps[0])), weights[i], 0u);
+                    totals[i] += mul_round(sum, line ? 32768 - uppers[j] : uppers[j]);
+                }
+            }
+            made[j] = (totals[0] >> 7) + (totals[1] >> 7 << 8) + (totals[2] >> 7 << 16) + ((uint)totals[3] >> 7 << 24);
+        }
+        UNROLL for (int j = 0; j < 4; j++) if (top + j < dst_height) ((GLOBAL uint *)dst_row(top + j))[x] = made[j];
+    } else {
+        UNROLL for (int place = 0; place < 16; place++) {
+            const int x = min(left + place % 4, dst_width - 1), y = min(top + place / 4, dst_height - 1);
+            PIXEL
+            dst_row(y)[x] = pixel;
+        }
+    }";

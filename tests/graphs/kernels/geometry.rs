@@ -114,6 +114,20 @@ fn halving_and_the_greatest_ratios_scale_too() {
     });
 }
 
+/// Up to a ratio of two, a GPU loads the taps of several pixels at once.
+#[test]
+fn bilinear_scaling_is_right_on_both_sides_of_a_ratio_of_two() {
+    check_graph(0, &|scene| {
+        scene.keeps_outputs = true;
+        let input = scene.fresh((203, 31), U8);
+        for border in [Border::Undefined, Border::Constant(200)] {
+            for to in [[101, 20], [102, 7], [135, 21], [305, 47], [1000, 33]] {
+                scale_to(scene, &input, to, VX_INTERPOLATION_BILINEAR, border);
+            }
+        }
+    });
+}
+
 /// What a warp gives at a position. NaN lies far to the left and above.
 fn sample(input: &Picture, position: [f32; 2], method: vx_interpolation_type_e, border: Border) -> i64 {
     let [across, down] = position
