@@ -59,20 +59,6 @@ impl Bitmap {
         let index = self.index(x, y);
         self.words[index] ^= 1 << (x % 64);
     }
-
-    /// Sets some pixels of a row, at least one.
-    #[inline]
-    pub fn fill(&mut self, columns: Range<u32>, y: u32) {
-        let (first, last) = (self.index(columns.start, y), self.index(columns.end - 1, y));
-        let (head, tail) = (u64::MAX << (columns.start % 64), u64::MAX >> (columns.end.wrapping_neg() % 64));
-        // Whether a short run crosses into a second word is too random to branch on.
-        let crosses = u64::from(first < last).wrapping_neg();
-        self.words[first] |= head & (tail | crosses);
-        self.words[last] |= tail & (head | crosses);
-        if last - first > 1 {
-            self.words[first + 1..last].fill(u64::MAX);
-        }
-    }
 }
 
 /// Fills rows of a bitmap from the rows of a U1 image that start at `top`. Pixels that are not valid become 0.

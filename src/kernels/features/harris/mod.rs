@@ -1,6 +1,7 @@
 //! Harris corners: gradients, their response and its peaks row by row, then the choice of peaks that are far enough
 //! apart.
 
+mod cover;
 mod response;
 mod spacing;
 

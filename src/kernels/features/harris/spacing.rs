@@ -2,8 +2,8 @@
 //!
 //! Each corner that is taken covers a disc in a bitmap, so judging a peak is reading one bit.
 
+use super::cover::Cover;
 use crate::kernels::features::Listing;
-use crate::kernels::features::bitmap::Bitmap;
 use crate::kernels::features::corners::{Corner, Corners};
 use crate::kernels::prelude::*;
 use crate::types::{ItemType, ensure};
@@ -24,9 +24,7 @@ struct Spacing {
     distance: f32,
     ranked: Vec<Corner>,
     spare: Vec<Corner>,
-    /// How far the disc reaches sideways, by distance from its middle row.
-    reaches: Vec<u32>,
-    covered: Bitmap,
+    cover: Cover,
 }
 
 /// A radix sort, strongest first. Equal corners stay in their order.
@@ -35,13 +33,13 @@ fn rank(corners: &mut Vec<Corner>, spare: &mut Vec<Corner>) {
     spare.resize(corners.len(), Corner::default());
     for shift in [0, 11, 22] {
         let digit = |corner: &Corner| (!corner.score >> shift) as usize % DIGITS;
-        let (mut places, mut total) = ([0; DIGITS], 0);
+        let (mut places, mut total) = ([0_u32; DIGITS], 0);
         corners.iter().for_each(|corner| places[digit(corner)] += 1);
         for place in &mut places {
             (*place, total) = (total, total + *place);
         }
         for corner in corners.iter() {
-            spare[places[digit(corner)]] = *corner;
+            spare[places[digit(corner)] as usize] = *corner;
             places[digit(corner)] += 1;
         }
         std::mem::swap(corners, spare);
@@ -73,21 +71,11 @@ impl Spacing {
     }
 
     fn thin_out(&mut self) {
-        let (width, height) = self.size;
-        // The greatest square of a distance between pixels that is too short.
-        let too_near = (f64::from(self.distance) * f64::from(self.distance)).ceil() as u64 - 1;
-        let reach = |dy: u64| Some(too_near.checked_sub(dy * dy)?.isqrt().min(width.into()) as u32);
-        self.reaches.clear();
-        self.reaches.extend((0..height.into()).map_while(reach));
-        self.covered.clear(self.size);
-        let rows = self.reaches.len() as u32;
+        self.cover.reset(self.size, self.distance);
         self.ranked.retain(|&Corner { x, y, .. }| {
-            let is_free = !self.covered.get(x, y);
+            let is_free = !self.cover.holds(x, y);
             if is_free {
-                for row in y.saturating_sub(rows - 1)..height.min(y + rows) {
-                    let reach = self.reaches[row.abs_diff(y) as usize];
-                    self.covered.fill(x.saturating_sub(reach)..width.min(x + reach + 1), row);
-                }
+                self.cover.add_disc(x, y);
             }
             is_free
         });
@@ -104,8 +92,8 @@ impl Task for Spacing {
 
 impl Peaks {
     pub fn new(size: (u32, u32), listing: Listing) -> Self {
-        let (ranked, spare, reaches, covered) = Default::default();
-        let spacing = Spacing { size, listing, distance: 0.0, ranked, spare, reaches, covered };
+        let (ranked, spare, cover) = Default::default();
+        let spacing = Spacing { size, listing, distance: 0.0, ranked, spare, cover };
         Self { found: Corners::new(true, usize::MAX), spacing }
     }
 }
