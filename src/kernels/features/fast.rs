@@ -103,29 +103,40 @@ fn contrast<S: Simd>(simd: S, window: [&[u8]; 7]) -> S::u8s {
     difference(simd, window, bright, dark)
 }
 
-/// [`bound`] and [`contrast`] on a GPU, for the arcs of one `KIND`.
-const ARCS: &str = "FUNCTION int KIND_bound(const int *circle) {
-    return WORSE(WORSE(BETTER(circle[0], circle[8]), BETTER(circle[2], circle[10])),
-        WORSE(BETTER(circle[4], circle[12]), BETTER(circle[6], circle[14])));
+/// [`bound`] and [`best_arc`] on a GPU.
+const ARCS: &str = "FUNCTION int bright_bound(const int *circle) {
+    return min(min(max(circle[0], circle[8]), max(circle[2], circle[10])),
+        min(max(circle[4], circle[12]), max(circle[6], circle[14])));
 }
-FUNCTION int KIND_arc(const int *circle) {
+FUNCTION int dark_bound(const int *circle) {
+    return max(max(min(circle[0], circle[8]), min(circle[2], circle[10])),
+        max(min(circle[4], circle[12]), min(circle[6], circle[14])));
+}
+FUNCTION int brightest_arc(const int *circle) {
     int twos[8], fours[8], best = 0;
-    UNROLL for (int i = 0; i < 8; i++) twos[i] = WORSE(circle[2 * i + 1], circle[(2 * i + 2) % 16]);
-    UNROLL for (int i = 0; i < 8; i++) fours[i] = WORSE(twos[i], twos[(i + 1) % 8]);
+    UNROLL for (int i = 0; i < 8; i++) twos[i] = min(circle[2 * i + 1], circle[(2 * i + 2) % 16]);
+    UNROLL for (int i = 0; i < 8; i++) fours[i] = min(twos[i], twos[(i + 1) % 8]);
     UNROLL for (int i = 0; i < 8; i++) {
-        const int arc = WORSE(WORSE(fours[i], fours[(i + 2) % 8]), BETTER(circle[2 * i], circle[(2 * i + 9) % 16]));
-        best = i ? BETTER(best, arc) : arc;
+        const int arc = min3(fours[i], fours[(i + 2) % 8], max(circle[2 * i], circle[(2 * i + 9) % 16]));
+        best = i ? max(best, arc) : arc;
     }
     return best;
 }";
 
+/// An arc holds two opposite pixels. So if each such pair has a bright one, no arc is dark, and otherwise none is
+/// bright. Dark arcs are sought as bright ones of the negated circle, so that all threads take the same path.
 const CONTRAST: &str = "const int centre = src(0, 0), circle[16] = {
         src(0, -3), src(1, -3), src(2, -2), src(3, -1), src(3, 0), src(3, 1), src(2, 2), src(1, 3),
         src(0, 3), src(-1, 3), src(-2, 2), src(-3, 1), src(-3, 0), src(-3, -1), src(-2, -2), src(-1, -3)
     };
     int contrast = 0;
-    if (bright_bound(circle) - centre > threshold) contrast = bright_arc(circle) - centre;
-    if (centre - dark_bound(circle) > threshold) contrast = max(contrast, centre - dark_arc(circle));
+    const bool may_be_bright = bright_bound(circle) > centre + threshold;
+    if (may_be_bright | (dark_bound(circle) < centre - threshold)) {
+        const int polarity = may_be_bright & (bright_bound(circle + 1) > centre) ? 1 : -1;
+        int signed_circle[16];
+        UNROLL for (int i = 0; i < 16; i++) signed_circle[i] = polarity * circle[i];
+        contrast = brightest_arc(signed_circle) - polarity * centre;
+    }
     dst = contrast > threshold ? contrast : 0;";
 
 /// Writes the contrasts that are above the threshold, and elsewhere 0.
@@ -174,10 +185,7 @@ impl RowStage for Contrast {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        let shader = gpu.map(&["src"], &["dst"], CONTRAST);
-        for [kind, worse, better] in [["bright", "min", "max"], ["dark", "max", "min"]] {
-            shader.function(ARCS.replace("KIND", kind).replace("WORSE", worse).replace("BETTER", better));
-        }
+        let shader = gpu.map(&["src"], &["dst"], CONTRAST).function(ARCS);
         shader.begun("int threshold", self, |stage, words| words.push(stage.threshold.into()));
     }
 }
