@@ -176,12 +176,13 @@ impl<const N: usize> RowStage for Slopes<N> {
                 format!("as_int((float)gx * (float)gx + (float)gy * (float)gy) & ~{}", DIAGONAL | TURNED)
             }
         };
-        let wide = if N < 7 { "int" } else { "int64" };
+        let (wide, sign) = if N < 7 { ("int", 31) } else { ("int64", 63) };
         // Squaring the gradient as a complex number doubles its angle, so the directions part at the diagonals.
         let code = format!(
             "const {wide} difference = ({wide})gx * gx - ({wide})gy * gy, product = ({wide})gx * gy;
-            const bool is_turned = difference + 2 * product < 0, is_diagonal = is_turned != (difference < 2 * product);
-            slope = ({length}) + {DIAGONAL} * is_diagonal + {TURNED} * is_turned;"
+            const {wide} rising = difference + 2 * product, falling = difference - 2 * product;
+            const uint turned = (u{wide})rising >> {sign}, diagonal = (u{wide})(rising ^ falling) >> {sign};
+            slope = ({length}) + {DIAGONAL} * diagonal + {TURNED} * turned;"
         );
         gradient::shader(gpu, N, &["slope"], &code);
     }
