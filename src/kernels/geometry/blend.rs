@@ -186,10 +186,12 @@ const SQUARES: &str = "const int left = 4 * x, top = 4 * y;
             made[j] = (totals[0] >> 7) + (totals[1] >> 7 << 8) + (totals[2] >> 7 << 16) + ((uint)totals[3] >> 7 << 24);
         }
         UNROLL for (int j = 0; j < 4; j++) if (top + j < dst_height) ((GLOBAL uint *)dst_row(top + j))[x] = made[j];
-    } else {
-        UNROLL for (int place = 0; place < 16; place++) {
-            const int x = min(left + place % 4, dst_width - 1), y = min(top + place / 4, dst_height - 1);
+    } else for (int y = top; y < min(top + 4, dst_height); y++) {
+        int made[4];
+        UNROLL for (int place = 0; place < 4; place++) {
+            const int x = min(left + place, dst_width - 1);
             PIXEL
-            dst_row(y)[x] = pixel;
+            made[place] = pixel;
         }
+        UNROLL for (int i = 0; i < 4; i++) if (left + i < dst_width) dst_row(y)[left + i] = made[i];
     }";
