@@ -3,7 +3,7 @@
 # make test                 every test; `make ctest [TEST=NAME]` runs only those of ctest/, or one of them
 # make bench [ARGS=...]     time the library beside OpenCV; ARGS=--help lists the options
 # make lint                 formatters, linters and the check for stale headers
-# make headers              regenerate include/VX from the Rust source
+# make headers              regenerate include/ from the Rust source
 # make check-hip            compile the GPU kernels for AMD's GPUs, and hold the HIP table against ROCm
 # make check-opencl         run the GPU kernels under Oclgrind
 # make install [PREFIX=DIR] [DESTDIR=DIR] [BACKEND=opencl|hip|cpu]
@@ -48,7 +48,7 @@ all: library-$(RUN_PROFILE)
 # libopenvx exports the vxu functions too. libvxu is empty, and exists for programs that link both.
 library-release library-dev: LIB = $(OUT_$*)/lib
 library-release library-dev: library-%:
-	@$(REQUIRE) cargo cc
+	@$(REQUIRE) cargo cc c++
 	cargo build --locked --profile $* $(call features,$*)
 	@install -C -D $(CARGO_TARGET_DIR)/$(subst dev,debug,$*)/libopenvx.so $(LIB)/libopenvx.so.1
 	@ln -sf libopenvx.so.1 $(LIB)/libopenvx.so
@@ -94,7 +94,7 @@ bench: all $(VENV)/bench
 	$(VENV)/bin/python -m bench --library $(RUN_OUT)/lib/libopenvx.so $(ARGS)
 
 lint: $(VENV)/bench $(VENV)/tools
-	@$(REQUIRE) cargo cc clang-format shellcheck
+	@$(REQUIRE) cargo cc c++ clang-format shellcheck
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	$(HEADERS) --check
@@ -108,9 +108,7 @@ headers:
 	$(HEADERS)
 
 install: all
-	install -d "$(DESTDIR)$(PREFIX)/lib" "$(DESTDIR)$(PREFIX)/include/VX"
-	cp -P --remove-destination $(RUN_OUT)/lib/*.so* "$(DESTDIR)$(PREFIX)/lib"
-	install -m 644 include/VX/*.h "$(DESTDIR)$(PREFIX)/include/VX"
+	tools/install.sh $(RUN_OUT)/lib $(or $(BACKEND),$(BACKEND_$(RUN_PROFILE))) "$(DESTDIR)$(PREFIX)"
 
 clean:
 	rm -rf build

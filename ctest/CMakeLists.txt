@@ -1,5 +1,5 @@
 # Tests of the built library, as its clients see it. Each *.c and *.cpp here is one program and one test;
-# each modules/NAME.c is libNAME.so, for vxLoadKernels. `make ctest` drives this file.
+# each modules/NAME.* is libNAME.so, for vxLoadKernels. `make ctest` drives this file.
 cmake_minimum_required(VERSION 3.16)
 project(ferrovx_tests C CXX)
 enable_testing()
@@ -11,7 +11,7 @@ set(OPENVX_INCLUDE_DIR ${ROOT}/include CACHE PATH "The folder that holds VX/")
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)
 add_compile_options(-O1 -g -Wall -Wextra -Werror)
-include_directories(${OPENVX_INCLUDE_DIR} .)
+include_directories(${OPENVX_INCLUDE_DIR} ${ROOT}/include/mivisionx .)
 find_package(Threads REQUIRED)
 link_libraries(${OPENVX_LIB_DIR}/libopenvx.so Threads::Threads m ${CMAKE_DL_LIBS})
 
@@ -19,11 +19,12 @@ function(add_library_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES
         TIMEOUT 120
+        SKIP_RETURN_CODE 77
         ENVIRONMENT "LD_LIBRARY_PATH=${OPENVX_LIB_DIR}:${PROJECT_BINARY_DIR}")
 endfunction()
 
 add_custom_target(modules)
-file(GLOB module_sources CONFIGURE_DEPENDS modules/*.c)
+file(GLOB module_sources CONFIGURE_DEPENDS modules/*.c modules/*.cpp)
 foreach(source IN LISTS module_sources)
     get_filename_component(name ${source} NAME_WE)
     add_library(module_${name} MODULE ${source})
@@ -40,7 +41,7 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 # These also run with their built-in nodes on the device that the environment names, or else on PoCL.
-foreach(name data_in_graphs graph_edits in_place scheduling user_kernels)
+foreach(name amd_extension data_in_graphs graph_edits in_place scheduling user_kernels)
     add_library_test(${name}_on_gpu sh -c "FERROVX_TARGET=gpu FERROVX_DEVICE=\${FERROVX_DEVICE:-Portable} ./${name}")
 endforeach()
 

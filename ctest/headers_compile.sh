@@ -2,7 +2,7 @@
 # Every header compiles without a warning as C99 and C++11: alone, and before or after all the others.
 set -euo pipefail
 include=$1
-headers=("$include"/VX/*.h)
+headers=("$include"/*/*.h)
 
 compiles() {
     local source

@@ -334,7 +334,8 @@ void *vxFormatImagePatchAddress2d(void *ptr,
                                   vx_uint32 y,
                                   const vx_imagepatch_addressing_t *addr);
 
-// Makes a module that is part of the application known to `vxLoadKernels`. `unpublish` may be NULL.
+// Makes a module that is part of the application known to `vxLoadKernels`. `unpublish` may be NULL. Three NULLs
+// register nothing, and succeed as they do in MIVisionX.
 VX_API_ENTRY
 vx_status vxRegisterKernelLibrary(vx_context context,
                                   const vx_char *module,
@@ -397,6 +398,7 @@ vx_status vxSetKernelAttribute(vx_kernel kernel,
 VX_API_ENTRY vx_parameter vxGetKernelParameterByIndex(vx_kernel kernel, vx_uint32 index);
 
 // Sends the context's messages to `callback`, or with NULL to nobody. Unless `reentrant`, threads take turns in it.
+// Without a context, it sets the callback that new contexts start with.
 VX_API_ENTRY
 void vxRegisterLogCallback(vx_context context,
                            vx_log_callback_f callback,

@@ -1063,7 +1063,7 @@ typedef vx_status (*vx_kernel_image_valid_rectangle_f)(vx_node node,
 #define VX_TYPE_VENDOR_OBJECT_END 4095
 
 // The space of a new colour image: BT.709.
-#define VX_COLOR_SPACE_DEFAULT 24579
+#define VX_COLOR_SPACE_DEFAULT VX_COLOR_SPACE_BT709
 
 #ifdef __cplusplus
 }

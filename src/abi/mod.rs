@@ -7,6 +7,7 @@
 // Handles look like pointers but are never dereferenced.
 #![allow(clippy::not_unsafe_ptr_arg_deref)]
 
+pub mod amd;
 pub mod api;
 mod boundary;
 mod call;

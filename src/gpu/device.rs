@@ -4,6 +4,7 @@ use std::any::Any;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+use super::Interop;
 use crate::types::Result;
 
 /// A device that could be opened.
@@ -12,6 +13,8 @@ pub struct Candidate {
     pub name: String,
     pub is_gpu: bool,
     pub is_amd: bool,
+    /// The back end, with the number of the OpenCL platform or of the HIP device.
+    pub origin: (Language, usize),
     pub open: Box<dyn FnOnce() -> Result<Box<dyn Device>>>,
 }
 
@@ -33,7 +36,7 @@ pub enum Language {
     Hip,
 }
 
-pub trait Device: Send + Sync {
+pub trait Device: Interop + Send + Sync {
     fn info(&self) -> &Info;
     fn allocate(&self, bytes: usize) -> Result<Box<dyn Allocation>>;
     /// Page-locked host memory, and what frees it.
@@ -99,6 +102,9 @@ pub trait Queue: Send {
         buffers: &[Handle],
         words: &[u32],
     ) -> Result<()>;
+
+    /// The `cl_command_queue` or `hipStream_t`. Commands that are added to it now follow all earlier ones.
+    fn native(&mut self) -> Result<Handle>;
 
     /// Waits for all commands. A timed queue appends the nanoseconds that each launch since the last wait took.
     fn finish(&mut self, durations: &mut Vec<u64>) -> Result<()>;

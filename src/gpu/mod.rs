@@ -6,6 +6,7 @@ mod detour;
 mod device;
 #[cfg(feature = "hip")]
 pub mod hip;
+mod interop;
 mod launch;
 #[cfg(feature = "opencl")]
 mod opencl;
@@ -19,6 +20,7 @@ use parking_lot::Mutex;
 
 pub use detour::{Detours, Usage};
 pub use device::*;
+pub use interop::{GuestArguments, GuestCompiler, GuestKernel, Interop};
 pub use launch::{Arguments, Launch};
 pub use source::{Budget, complete, domain};
 pub use stream::{Place, Stream, Ticket};

@@ -70,10 +70,15 @@ impl Stream {
         Ticket { stream: self.clone(), epoch: self.epoch.load(Relaxed) }
     }
 
-    fn enqueue(&self, command: impl FnOnce(&mut dyn Queue) -> Result<()>) -> Result<()> {
+    fn enqueue<R>(&self, command: impl FnOnce(&mut dyn Queue) -> Result<R>) -> Result<R> {
         let mut state = self.state.lock();
         state.is_busy = true;
         command(&mut *state.queue)
+    }
+
+    /// As [`Queue::native`]. The next wait covers the commands that others have added until then.
+    pub fn native(&self) -> Result<Handle> {
+        self.enqueue(|queue| queue.native())
     }
 
     pub fn finish(&self) -> Result<()> {

@@ -15,11 +15,14 @@ pub struct Engine {
     pub executable: Option<Executable>,
     /// Present if the context leaves the choice of the target open.
     pilot: Option<Pilot>,
+    /// Whether user nodes may be on the GPU, so that the others should join them.
+    follows_vendor: bool,
 }
 
 impl Engine {
     fn automatic_target(&self) -> Target {
-        if self.pilot.as_ref().is_some_and(Pilot::is_on_gpu) { Target::GpuIfAny } else { Target::Cpu }
+        let is_on_gpu = self.follows_vendor || self.pilot.as_ref().is_some_and(Pilot::is_on_gpu);
+        if is_on_gpu { Target::GpuIfAny } else { Target::Cpu }
     }
 }
 
@@ -34,13 +37,21 @@ impl Graph {
     }
 
     fn survey(&self, automatic: Target) -> Result<Survey> {
-        let nodes = self.state.lock().nodes.clone();
-        Survey::of_graph(self.header.context(), &self.scope, nodes, automatic)
+        Survey::of_graph(self.header.context(), &self.scope, self.nodes(), automatic)
     }
 
     fn build(&self, automatic: Target) -> Result<Executable> {
         let survey = self.survey(automatic)?;
         Executable::new(compile(&survey)?, survey.cast)
+    }
+
+    fn check(&self) -> Result<()> {
+        compile(&self.survey(Target::Cpu)?).map(drop)
+    }
+
+    /// Finds the faults that verification would find in the nodes, without allocating or initializing.
+    pub fn validate(&self) -> Result<()> {
+        self.in_turn(|_| self.check())
     }
 
     pub fn verify(&self) -> Result<()> {
@@ -63,7 +74,12 @@ impl Graph {
         drop(stale);
 
         let is_open = Settings::of(self.header.context()).targets.lock().default == Target::Any;
-        engine.pilot = is_open.then(Pilot::default);
+        self.regenerate(|| self.check())?;
+        // An initializer prepares its node for one side, so such a graph cannot move.
+        let mut vendors = self.nodes();
+        vendors.retain(|node| node.kernel.hooks().may_use_device());
+        engine.pilot = (is_open && vendors.is_empty()).then(Pilot::default);
+        engine.follows_vendor = vendors.iter().any(|node| node.target() != Target::Cpu);
         let compiled = self.build(engine.automatic_target())?;
         compiled.nodes().iter().try_for_each(|node| node.initialize().map_err(|error| error.within(node)))?;
         self.state.lock().phase = VX_GRAPH_STATE_VERIFIED;
@@ -94,6 +110,10 @@ impl Graph {
     pub fn process(&self) -> Result<()> {
         self.in_turn(|engine| {
             let executable = self.refresh(engine)?;
+            if let Some(stream) = self.vendor.present_stream().filter(|stream| !executable.runs_on(stream)) {
+                // The run must follow what the application has put there.
+                stream.native().and_then(|_| stream.finish())?;
+            }
             self.state.lock().phase = VX_GRAPH_STATE_RUNNING;
             let (start, is_timed) = (now(), self.header.context().timing.load(Relaxed));
             let (result, end) = executable.run(is_timed.then_some(start));

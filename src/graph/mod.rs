@@ -12,7 +12,9 @@ mod pilot;
 mod plan;
 mod schedule;
 mod settings;
+pub mod text;
 mod user_node;
+pub mod vendor;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -32,6 +34,9 @@ use crate::types::c::*;
 pub struct Graph {
     header: Header,
     pub scope: Arc<Scope>,
+    pub vendor: Arc<vendor::Shared>,
+    /// The virtual objects that graph text has named.
+    names: text::Names,
     /// Never locked while code of the application runs.
     state: Mutex<State>,
     /// Locked for the whole of a verification or a run, so that threads take turns. It is re-entrant so that a
@@ -64,6 +69,8 @@ impl Graph {
         register(context, VX_TYPE_GRAPH, |header| Self {
             header,
             scope: Arc::default(),
+            vendor: Arc::new(vendor::Shared::new(context)),
+            names: text::Names::default(),
             state: Mutex::new(state),
             engine: ReentrantMutex::default(),
             queue: schedule::Queue::default(),
@@ -76,6 +83,10 @@ impl Graph {
 
     pub fn performance(&self) -> vx_perf_t {
         self.state.lock().performance
+    }
+
+    pub fn nodes(&self) -> Vec<Arc<Node>> {
+        self.state.lock().nodes.clone()
     }
 
     pub fn node_count(&self) -> usize {
@@ -101,8 +112,7 @@ impl Reference for Graph {
     /// still holds are released with their graph.
     fn released(self: Arc<Self>) {
         self.queue.drain();
-        let nodes = self.state.lock().nodes.clone();
-        nodes.iter().for_each(|node| node.header().handle.release());
+        self.nodes().iter().for_each(|node| node.header().handle.release());
     }
 }
 

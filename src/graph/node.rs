@@ -6,8 +6,9 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::argument::{Argument, Binding};
+use super::argument::{Argument, Binding, handles};
 use super::user_node::UserState;
+use super::vendor::{Affinity, Shared};
 use super::{Graph, Kernel, Target};
 use crate::object::{Header, Reference, Scope, register};
 use crate::stage::Border;
@@ -19,6 +20,7 @@ pub struct Node {
     pub graph: Weak<Graph>,
     pub kernel: Arc<Kernel>,
     pub(super) scope: Arc<Scope>,
+    pub vendor: Arc<Shared>,
     pub(super) setup: Mutex<Setup>,
     pub(super) user: Mutex<UserState>,
     /// How the last run ended, and the times of all runs.
@@ -31,6 +33,12 @@ pub(super) struct Setup {
     pub arguments: Vec<Option<Argument>>,
     pub border: vx_border_t,
     pub target: Target,
+    /// Its device type does not count: `target` stands for that.
+    pub affinity: AgoTargetAffinityInfo,
+    /// Where the last plan put the node.
+    pub placed: Option<Target>,
+    /// Whether the node has had its chance to replace itself.
+    pub is_regenerated: bool,
     pub callback: vx_nodecomplete_f,
     /// For a replicated node: the container of each argument that is iterated over.
     pub containers: Option<Vec<Option<Binding>>>,
@@ -60,11 +68,14 @@ impl Node {
         ensure!(kernel.is_finalized(), VX_ERROR_INVALID_PARAMETERS, "{kernel} is not finalized");
         kernel.nodes.fetch_add(1, Relaxed);
         let border = vx_border_t { mode: VX_BORDER_UNDEFINED.raw(), ..Default::default() };
-        let setup = Setup { arguments: vec![None; kernel.params().len()], border, ..Default::default() };
+        let (arguments, Affinity { info, target }) =
+            (vec![None; kernel.params().len()], graph.vendor.options.lock().affinity);
+        let setup = Setup { arguments, border, target, affinity: info, ..Default::default() };
         Ok(register(graph.header.context(), VX_TYPE_NODE, |header| Self {
             header,
             graph: Arc::downgrade(graph),
             scope: graph.scope.clone(),
+            vendor: graph.vendor.clone(),
             setup: Mutex::new(setup),
             user: Mutex::new(UserState::new(kernel.local_data_size())),
             outcome: Mutex::default(),
@@ -104,12 +115,13 @@ impl Node {
         replicated.then(|| first_of(Some(argument))).transpose()
     }
 
-    /// The graph stays verified if the new argument has the description of the old one.
+    /// The graph stays verified if the new argument has the description of the old one, unless verification has tied
+    /// the node to that.
     pub fn set_argument(&self, index: usize, argument: Option<Argument>) -> Result<()> {
         self.check_argument(index, argument.as_ref())?;
         let container = argument.as_ref().and_then(|argument| self.container_of(index, argument).ok()?);
         let describe = |argument: &Option<Argument>| argument.as_ref().map(Argument::desc);
-        let new = describe(&argument);
+        let (new, identity) = (describe(&argument), handles(std::slice::from_ref(&argument)));
         let old = {
             let mut setup = self.setup.lock();
             if let Some(containers) = &mut setup.containers {
@@ -117,8 +129,10 @@ impl Node {
             }
             std::mem::replace(&mut setup.arguments[index], argument)
         };
+        let is_kept = handles(std::slice::from_ref(&old)) != identity
+            && old.as_ref().and_then(Argument::binding).is_some_and(|old| self.is_tied_to(old.current()));
         match self.graph.upgrade() {
-            Some(graph) if describe(&old) == new => graph.state.lock().rebound = true,
+            Some(graph) if describe(&old) == new && !is_kept => graph.state.lock().rebound = true,
             Some(graph) => graph.invalidate(),
             None => {}
         }
@@ -150,8 +164,12 @@ impl Node {
         Ok(())
     }
 
+    pub fn target(&self) -> Target {
+        self.setup.lock().target
+    }
+
     pub fn set_target(&self, target: Target) {
-        self.edit(|setup| setup.target = target);
+        self.edit(|setup| (setup.target, setup.placed) = (target, None));
     }
 
     /// Which parameters the node is replicated over, if it is replicated.

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 
+use super::vendor::Affinity;
 use crate::cpu::{Lease, Tuning};
 use crate::object::{Attachment, Context};
 use crate::types::c::*;
@@ -16,6 +17,10 @@ pub struct Settings {
     /// Applies to the plans that are compiled from now on.
     pub tuning: Mutex<Tuning>,
     pub targets: Mutex<Targets>,
+    /// For new graphs.
+    pub affinity: Mutex<Affinity>,
+    /// Of the OpenCL queues that graphs share with the application.
+    pub queue_properties: Mutex<u64>,
     _workers: Lease,
 }
 
@@ -76,12 +81,15 @@ pub struct Targets {
 impl Default for Targets {
     fn default() -> Self {
         static DEFAULT: LazyLock<Option<Target>> = LazyLock::new(|| {
-            setting("FERROVX_TARGET", "auto, cpu or gpu", |text| match &*text.to_lowercase() {
+            let parse = |text: &str| match &*text.to_lowercase() {
                 "auto" => Some(Target::Any),
                 "cpu" => Some(Target::Cpu),
                 "gpu" => Some(Target::GpuIfAny),
                 _ => None,
-            })
+            };
+            ["FERROVX_TARGET", "AGO_DEFAULT_TARGET"]
+                .iter()
+                .find_map(|name| setting(name, "auto, cpu or gpu", parse))
         });
         Self { default: DEFAULT.unwrap_or_default(), immediate: Target::Any }
     }

@@ -3,11 +3,13 @@
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::argument::{Argument, handles};
 use super::kernel::Body;
 use super::{Node, UserKernel, Validator};
-use crate::object::{Data, MetaFormat, Reference, ValidRegion};
+use crate::gpu::Gpu;
+use crate::object::{Access, Data, MetaFormat, Reference, ValidRegion};
 use crate::stage::{Buffer, Desc, Direction};
 use crate::types::c::*;
 use crate::types::{Error, Rect, Result, bail, ensure};
@@ -23,6 +25,8 @@ pub(super) struct UserState {
     local_buffer: Option<Buffer>,
     /// By parameter.
     valid_regions: Vec<Option<ValidRegion>>,
+    /// The parameters whose device buffers the node provides.
+    user_buffers: Vec<usize>,
 }
 
 impl UserState {
@@ -35,6 +39,7 @@ impl UserState {
             local_pointer: 0,
             local_buffer: None,
             valid_regions: Vec::new(),
+            user_buffers: Vec::new(),
         }
     }
 
@@ -47,7 +52,7 @@ impl UserState {
     }
 }
 
-fn check(what: &str, status: vx_status) -> Result<()> {
+pub(super) fn check(what: &str, status: vx_status) -> Result<()> {
     match vx_status_e::from_raw(status) {
         Some(VX_SUCCESS) => Ok(()),
         Some(name) => Err(Error::new(status, format_args!("{what} returned {name:?}"))),
@@ -63,18 +68,26 @@ fn images(argument: &Option<Argument>) -> impl Iterator<Item = &Arc<Data>> {
 }
 
 impl Node {
-    fn handle(&self) -> vx_node {
+    pub(super) fn handle(&self) -> vx_node {
         self.header().handle.as_ptr()
     }
 
     /// Gives `call` a user kernel's functions, on one thread at a time and with the graph's virtual data open.
-    fn enter(&self, call: impl FnOnce(&UserKernel) -> Result<()>) -> Result<()> {
+    pub(super) fn enter(&self, mut call: impl FnMut(&UserKernel) -> Result<()>) -> Result<()> {
         let Body::User { code, turn, .. } = &self.kernel.body else { return Ok(()) };
         let _turn = turn.lock();
-        self.scope.enter(|| call(code))
+        self.scope.enter(|| match Gpu::present().filter(|_| self.kernel.hooks().may_use_device()) {
+            Some(gpu) => gpu.interop().enter(&mut || call(code)),
+            None => call(code),
+        })
     }
 
-    fn call(&self, what: &str, function: vx_kernel_f, arguments: &[Option<Argument>]) -> Result<()> {
+    pub(super) fn call(
+        &self,
+        what: &str,
+        function: vx_kernel_f,
+        arguments: &[Option<Argument>],
+    ) -> Result<()> {
         let handles = handles(arguments);
         // SAFETY: the application provided the function for these arguments.
         check(
@@ -136,10 +149,13 @@ impl Node {
 
         self.user.lock().valid_regions =
             metas.iter().map(|meta| *meta.as_ref()?.valid_region.lock()).collect();
+        let provides =
+            |&index: &usize| metas[index].as_ref().is_some_and(|meta| meta.has_user_buffer.load(Relaxed));
+        self.user.lock().user_buffers = (0..metas.len()).filter(provides).collect();
         Ok(metas.iter().map(|meta| Some(*meta.as_ref()?.desc.lock())).collect())
     }
 
-    fn set_up(&self, what: &str, function: impl FnOnce(&UserKernel) -> vx_kernel_f) -> Result<()> {
+    fn set_up(&self, what: &str, function: impl Fn(&UserKernel) -> vx_kernel_f) -> Result<()> {
         let arguments = self.setup.lock().arguments.clone();
         self.user.lock().setting_up = true;
         let result = self.enter(|code| self.call(what, function(code), &arguments));
@@ -168,10 +184,40 @@ impl Node {
     }
 
     pub(super) fn run(&self, arguments: &[Option<Argument>]) -> Result<()> {
-        self.enter(|code| {
-            self.mark_valid_regions(arguments)?;
-            self.call("the kernel", code.run, arguments)
-        })
+        self.run_as(arguments, |code| self.call("the kernel", code.run, arguments))
+    }
+
+    /// Runs the node, with `work` in the place of its kernel's function.
+    pub(super) fn run_as(
+        &self,
+        arguments: &[Option<Argument>],
+        mut work: impl FnMut(&UserKernel) -> Result<()>,
+    ) -> Result<()> {
+        self.enter(|code| self.mark_valid_regions(arguments).and_then(|()| work(code)))
+    }
+
+    /// Runs the node on the processor, where its kernel may use addresses that it has kept.
+    pub(super) fn run_on_host(&self, arguments: &[Option<Argument>]) -> Result<()> {
+        for (argument, param) in arguments.iter().zip(self.kernel.params()) {
+            let access = if param.is_written() { Access::Change } else { Access::Read };
+            argument
+                .iter()
+                .filter_map(Argument::binding)
+                .try_for_each(|it| it.current().await_host_copy(access))?;
+        }
+        self.run(arguments)
+    }
+
+    pub(super) fn user_buffers(&self) -> Vec<usize> {
+        self.user.lock().user_buffers.clone()
+    }
+
+    /// Whether the initializer may have kept the object's address, or verification have chosen its device buffer.
+    pub(super) fn is_tied_to(&self, data: &Data) -> bool {
+        let Body::User { code, .. } = &self.kernel.body else { return false };
+        let is_arranged =
+            data.scope.is_some() && self.kernel.hooks().may_use_device() || data.takes_user_buffer();
+        is_arranged || code.initialize.is_some() && data.is_exposed()
     }
 
     /// Resets the valid region of each output, or sets it as the validator said.

@@ -54,7 +54,7 @@ impl Patch<'_> {
         Ok(())
     }
 
-    pub(super) fn check_copy(&self) -> Result<()> {
+    pub fn check_copy(&self) -> Result<()> {
         ensure!(
             self.usage != VX_READ_AND_WRITE,
             VX_ERROR_INVALID_PARAMETERS,

@@ -13,7 +13,10 @@ use super::{Failure, Handle, Header, Reference, downcast};
 use crate::types::c::*;
 use crate::types::diagnostics::{Verbosity, report};
 use crate::types::limits::MAX_OBJECT_BYTES;
-use crate::types::{ItemType, Result, bail, ensure, error};
+use crate::types::{CustomFormat, Format, ItemType, Result, bail, ensure, error};
+
+/// What new contexts start with for [`Context::log_callback`].
+pub static FIRST_LOG_CALLBACK: Mutex<(vx_log_callback_f, bool)> = Mutex::new((None, false));
 
 /// State that a higher layer keeps for each context.
 pub trait Attachment: Any + Send + Sync {
@@ -45,6 +48,10 @@ pub struct Context {
     pub timing: AtomicBool,
     /// Whether the application has asked for timing, which is then worth a GPU's events.
     pub profiling: AtomicBool,
+    /// Whether kernels of the application may work on the device.
+    pub has_device_kernels: AtomicBool,
+    /// The image formats that the application has described.
+    pub formats: Mutex<Vec<(CustomFormat, AgoImageFormatDescription)>>,
     /// The callback, and whether several threads may be in it at once.
     pub log_callback: Mutex<(vx_log_callback_f, bool)>,
     log_turn: ReentrantMutex<()>,
@@ -66,7 +73,9 @@ impl Context {
             logging: AtomicBool::new(true),
             timing: AtomicBool::new(true),
             profiling: AtomicBool::new(false),
-            log_callback: Mutex::default(),
+            has_device_kernels: AtomicBool::new(false),
+            formats: Mutex::default(),
+            log_callback: Mutex::new(*FIRST_LOG_CALLBACK.lock()),
             log_turn: ReentrantMutex::default(),
             failures: Mutex::default(),
             attachments: Mutex::default(),
@@ -102,6 +111,26 @@ impl Context {
     /// Like [`item_type`](Self::item_type), where `VX_TYPE_INVALID` leaves the type open.
     pub fn open_item_type(&self, id: vx_enum) -> Result<ItemType> {
         if id == ItemType::UNKNOWN.id { Ok(ItemType::UNKNOWN) } else { self.item_type(id) }
+    }
+
+    /// A format of the specification, which may be `VX_DF_IMAGE_VIRT`, of AMD's extension, or of this context.
+    pub fn format(&self, code: vx_df_image) -> Result<Format> {
+        let characters = code.to_le_bytes();
+        let custom =
+            || self.formats.lock().iter().map(|known| known.0).find(|known| known.code == characters);
+        Format::from_code(code).or_else(|| custom().map(Format::Custom)).ok_or_else(|| {
+            error!(
+                VX_ERROR_INVALID_FORMAT,
+                "the format is \"{}\"; it must be a member of vx_df_image_e",
+                characters.escape_ascii()
+            )
+        })
+    }
+
+    /// A live object that the application holds under this name.
+    pub fn find(&self, name: &str) -> Option<Arc<dyn Reference>> {
+        let is_it = |header: &Header| header.belongs_to(self) && header.name().as_deref() == Some(name);
+        Handle::held(|object| is_it(object.header())).pop()
     }
 
     pub fn register_struct(&self, size: usize, name: Option<&CStr>) -> Result<ItemType> {

@@ -10,7 +10,7 @@ use super::access::Maps;
 use super::residence::Residence;
 use super::{Access, Context, Header, Reference, Storage, Window, register};
 use crate::stage::{Desc, Describes, ImageDesc, Layout, ScalarDesc};
-use crate::types::c::{VX_PATTERN_OTHER, vx_pixel_value_t};
+use crate::types::c::{VX_PATTERN_OTHER, vx_channel_range_e, vx_color_space_e, vx_pixel_value_t};
 use crate::types::{Format, ItemType, Rect, Result, ensure};
 
 /// A graph, as its virtual objects know it.
@@ -130,6 +130,15 @@ impl Data {
         change(&mut state.declared);
         change(&mut state.settled);
         self.revision.fetch_add(1, Relaxed);
+    }
+
+    /// Does nothing unless this is an image.
+    pub fn set_colours(&self, space: vx_color_space_e, range: vx_channel_range_e) {
+        self.edit(|desc| {
+            if let Desc::Image(image) = desc {
+                (image.space, image.range) = (space, range);
+            }
+        });
     }
 
     /// Gives a virtual object, and the levels of a virtual pyramid, the description that verification found.

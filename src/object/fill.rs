@@ -44,7 +44,7 @@ impl Data {
 }
 
 /// The bytes that repeat along a row of one plane.
-fn period(format: Format, part: usize, value: &vx_pixel_value_t) -> Vec<u8> {
+pub(super) fn period(format: Format, part: usize, value: &vx_pixel_value_t) -> Vec<u8> {
     let bytes = bytemuck::bytes_of(value);
     let [y, u, v] = [bytes[0], bytes[1], bytes[2]];
     match (format, part) {

@@ -1,6 +1,7 @@
 //! What a user kernel's validator says about one output.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 
@@ -26,6 +27,8 @@ pub struct MetaFormat {
     pub valid_region: Mutex<Option<ValidRegion>>,
     /// A tensor's sizes as they were last set, since its rank may be set after them.
     pub tensor_dims: Mutex<[usize; MAX_TENSOR_RANK]>,
+    /// Whether the node provides the device buffer of an image.
+    pub has_user_buffer: AtomicBool,
 }
 
 impl Reference for MetaFormat {
@@ -43,6 +46,7 @@ impl MetaFormat {
             desc: Mutex::new(desc),
             valid_region: Mutex::default(),
             tensor_dims: Mutex::new(tensor_dims),
+            has_user_buffer: AtomicBool::new(false),
         })
     }
 

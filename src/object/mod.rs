@@ -12,13 +12,14 @@ mod meta_format;
 mod reference;
 mod residence;
 mod storage;
+mod string;
 mod threshold;
 mod user_data;
 mod view;
 
 pub use access::{Patch, Placement, Region, plane_patch};
 pub use arena::Handle;
-pub use context::{Attachment, Context, ImmediateMode, UserStruct};
+pub use context::{Attachment, Context, FIRST_LOG_CALLBACK, ImmediateMode, UserStruct};
 pub use data::{Data, Extent, Owner, Scope};
 pub use delay::Delay;
 pub use meta_format::{MetaFormat, ValidRegion};

@@ -42,14 +42,21 @@ impl Data {
                 "{channel:?} of {image} is not a plane; Y of NV12 and NV21 is, as are Y, U and V of IYUV and YUV4"
             ),
         };
+        self.plane(part)
+    }
+
+    /// One of the planes of an image that has several.
+    pub fn plane(self: &Arc<Self>, part: usize) -> Result<Arc<Self>> {
+        let Desc::Image(image) = self.declared() else { unreachable!("only images have planes") };
         let plane = image.plane(part);
         // A side that is still open reaches as far as verification will make it.
         let sides =
             [plane.width, plane.height].map(|side| 0..if side == 0 { u32::MAX } else { side } as usize);
-        let view = self.view(plane.with_format(Format::U8).into(), &[Window::new(part, &sides)])?;
+        let view = self.view(plane.with_format(plane.format).into(), &[Window::new(part, &sides)])?;
         if let Some(value) = self.uniform.get() {
             let mut sample = vx_pixel_value_t::default();
-            sample.U8 = bytemuck::bytes_of(value)[part];
+            let bytes = super::fill::period(image.format, part, value);
+            bytemuck::bytes_of_mut(&mut sample)[..bytes.len()].copy_from_slice(&bytes);
             view.uniform.get_or_init(|| sample);
         }
         Ok(view)

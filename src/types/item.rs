@@ -15,6 +15,9 @@ impl ItemType {
     /// Not decided yet: a virtual object takes its type from the node that writes it.
     pub const UNKNOWN: Self = Self { id: VX_TYPE_INVALID as vx_enum, size: 0 };
 
+    /// AMD's string: characters and their terminator, in a buffer of fixed size.
+    pub const STRING: Self = Self { id: VX_TYPE_STRING_AMD as vx_enum, size: VX_MAX_STRING_BUFFER_SIZE_AMD };
+
     /// The item type of this name. Object types, which are not items, have size 0.
     pub const fn of(id: vx_type_e) -> Self {
         let size = match id {
@@ -37,9 +40,20 @@ impl ItemType {
         Self { id: id as vx_enum, size }
     }
 
-    /// The item type that the specification defines under this value, if any.
+    /// The item type that the specification or an extension defines under this value, if any.
     pub fn standard(id: vx_enum) -> Option<Self> {
-        vx_type_e::from_raw(id).map(Self::of).filter(|item| item.size > 0)
+        let size = match vx_nn_type_e::from_raw(id) {
+            Some(VX_TYPE_NN_CONVOLUTION_PARAMS) => size_of::<vx_nn_convolution_params_t>(),
+            Some(VX_TYPE_NN_DECONVOLUTION_PARAMS) => size_of::<vx_nn_deconvolution_params_t>(),
+            Some(VX_TYPE_NN_ROI_POOL_PARAMS) => size_of::<vx_nn_roi_pool_params_t>(),
+            None if id == Self::STRING.id => Self::STRING.size,
+            None => Self::of(vx_type_e::from_raw(id)?).size,
+        };
+        (size > 0).then_some(Self { id, size })
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self.name(), VX_TYPE_FLOAT16 | VX_TYPE_FLOAT32 | VX_TYPE_FLOAT64)
     }
 
     /// The specification's name for this type; `VX_TYPE_INVALID` for a user struct.
@@ -56,9 +70,11 @@ impl PartialEq<vx_type_e> for ItemType {
 
 impl fmt::Debug for ItemType {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.name() {
-            VX_TYPE_INVALID if self.size > 0 => write!(f, "user struct {:#x}", self.id),
-            name => name.fmt(f),
+        match (self.name(), vx_nn_type_e::from_raw(self.id)) {
+            _ if *self == Self::STRING => VX_TYPE_STRING_AMD.fmt(f),
+            (_, Some(name)) => name.fmt(f),
+            (VX_TYPE_INVALID, _) if self.size > 0 => write!(f, "user struct {:#x}", self.id),
+            (name, _) => name.fmt(f),
         }
     }
 }

@@ -17,3 +17,10 @@ pub const MAX_CONVOLUTION_SIDE: usize = 15;
 pub const MAX_NONLINEAR_SIDE: usize = 9;
 /// Width and height of the window of optical flow.
 pub const MAX_OPTICAL_FLOW_WINDOW: usize = 63;
+/// Lines and bytes in one import of graph text, with each repetition, macro and file counted where it is used.
+pub const MAX_TEXT_LINES: usize = 200_000;
+pub const MAX_TEXT_BYTES: usize = 32 << 20;
+/// Bytes in one statement of it, once its variables are replaced.
+pub const MAX_TEXT_LINE: usize = 8192;
+/// Macros and files that call each other.
+pub const MAX_TEXT_DEPTH: usize = 16;

@@ -10,6 +10,6 @@ pub mod limits;
 
 pub use error::{Error, Result, either, parse_enum};
 pub(crate) use error::{bail, ensure, error};
-pub use format::{Format, MAX_PLANES};
+pub use format::{CustomFormat, Format, MAX_PLANES};
 pub use geometry::Rect;
 pub use item::ItemType;

@@ -5,7 +5,9 @@ use std::ptr::null_mut;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::kernel::query_catalog;
+use crate::abi::amd;
 use crate::abi::boundary::{self, *};
+use crate::graph::vendor;
 use crate::object::{Context, Reference};
 use crate::types::c::*;
 use crate::types::ensure;
@@ -46,6 +48,9 @@ pub unsafe extern "C" fn vxQueryContext(
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
     let out = unsafe { Outgoing::new(ptr, size) };
+    if amd::owns(attribute) {
+        return status(context, |context| amd::context::query(&context, attribute, out));
+    }
     status(context, |context| match boundary::attribute(attribute)? {
         VX_CONTEXT_VENDOR_ID => out.put(VX_ID_DEFAULT as u16),
         VX_CONTEXT_VERSION => out.put(VX_VERSION),
@@ -83,6 +88,9 @@ pub unsafe extern "C" fn vxSetContextAttribute(
     // SAFETY: the contract of the entry point.
     let value = unsafe { Incoming::new(ptr, size) };
     status(context, |context| {
+        if amd::owns(attribute) {
+            return amd::context::set(&context, attribute, &value);
+        }
         match boundary::attribute(attribute)? {
             VX_CONTEXT_IMMEDIATE_BORDER => {
                 let border: vx_border_t = value.get()?;
@@ -118,6 +126,9 @@ pub extern "C" fn vxHint(
 #[unsafe(no_mangle)]
 pub extern "C" fn vxDirective(reference: vx_reference, directive: vx_enum) -> vx_status {
     status(reference, |object| {
+        if amd::owns(directive) {
+            return vendor::direct(object, supported("the directive", directive)?);
+        }
         let context = Context::of(&object);
         match supported("the directive", directive)? {
             VX_DIRECTIVE_DISABLE_LOGGING => context.logging.store(false, Relaxed),

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
+use crate::abi::amd;
 use crate::abi::boundary::*;
 use crate::graph::Graph;
 use crate::object::{Context, Data, Patch, Placement, Reference, Region};
@@ -39,6 +40,10 @@ pub unsafe fn copy(patch: &Patch, user_ptr: *const c_void, strides: &[isize]) ->
 }
 
 pub unsafe fn copy_whole(data: &Data, user_ptr: *const c_void, usage: vx_accessor_e) -> Result<()> {
+    if amd::string::is_string(data) {
+        // SAFETY: the contract of the entry point.
+        return unsafe { amd::string::copy(data, user_ptr, VX_MAX_STRING_BUFFER_SIZE_AMD, usage) };
+    }
     // SAFETY: the contract of the entry point.
     unsafe { copy(&data.patch(Region::Whole, usage)?, user_ptr, &[]) }
 }

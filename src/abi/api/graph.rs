@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use super::parameter::argument;
+use crate::abi::amd;
 use crate::abi::boundary::*;
 use crate::graph::{Graph, Parameter};
 use crate::object::Reference;
@@ -57,6 +58,10 @@ pub unsafe extern "C" fn vxQueryGraph(
     // SAFETY: the contract of the entry point.
     let out = unsafe { Outgoing::new(ptr, size) };
     status(graph, |graph| {
+        if amd::owns(attribute) {
+            // SAFETY: the contract of the entry point.
+            return unsafe { amd::graph::query(&graph, attribute, ptr, size) };
+        }
         if attribute == VX_GRAPH_ATTRIBUTE_STATUS {
             let abandoned = graph.phase() == VX_GRAPH_STATE_ABANDONED;
             return out.put(if abandoned { VX_ERROR_GRAPH_ABANDONED } else { VX_SUCCESS }.raw());
@@ -72,14 +77,18 @@ pub unsafe extern "C" fn vxQueryGraph(
 
 /// Sets an attribute of a graph. All those of the specification are read-only.
 #[unsafe(no_mangle)]
-pub extern "C" fn vxSetGraphAttribute(
+pub unsafe extern "C" fn vxSetGraphAttribute(
     graph: vx_graph,
     attribute: vx_enum,
     ptr: *const c_void,
     size: vx_size,
 ) -> vx_status {
-    let _ = (ptr, size);
-    status(graph, |_| Err(read_only(self::attribute::<vx_graph_attribute_e>(attribute)?)))
+    // SAFETY: the contract of the entry point.
+    let value = unsafe { Incoming::new(ptr, size) };
+    status(graph, |graph| match amd::owns(attribute) {
+        true => amd::graph::set(&graph, attribute, &value),
+        false => Err(read_only(self::attribute::<vx_graph_attribute_e>(attribute)?)),
+    })
 }
 
 /// Makes a parameter of one of the graph's nodes the graph's next parameter.

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
+use crate::abi::amd;
 use crate::abi::boundary::*;
 use crate::graph::{Catalog, Parameter, UserKernel, Validator};
 use crate::object::{Context, Reference};
@@ -31,7 +32,8 @@ pub(super) fn query_catalog(
     }
 }
 
-/// Makes a module that is part of the application known to `vxLoadKernels`. `unpublish` may be NULL.
+/// Makes a module that is part of the application known to `vxLoadKernels`. `unpublish` may be NULL. Three NULLs
+/// register nothing, and succeed as they do in MIVisionX.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vxRegisterKernelLibrary(
     context: vx_context,
@@ -40,6 +42,9 @@ pub unsafe extern "C" fn vxRegisterKernelLibrary(
     unpublish: vx_unpublish_kernels_f,
 ) -> vx_status {
     status(context, |context| {
+        if module.is_null() && publish.is_none() && unpublish.is_none() {
+            return Ok(());
+        }
         // SAFETY: the contract of the entry point.
         Catalog::of(&context).register(unsafe { text("module", module)? }, publish, unpublish)
     })
@@ -185,6 +190,9 @@ pub unsafe extern "C" fn vxSetKernelAttribute(
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
     let value = unsafe { Incoming::new(ptr, size) };
+    if amd::owns(attribute) {
+        return status(kernel, |kernel| amd::kernel::set(&kernel, attribute, &value));
+    }
     status(kernel, |kernel| match self::attribute(attribute)? {
         VX_KERNEL_LOCAL_DATA_SIZE => kernel.set_local_data_size(value.get()?),
         other => Err(read_only(other)),

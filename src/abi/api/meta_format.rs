@@ -1,6 +1,7 @@
 //! How a user kernel's validator describes an output.
 
 use std::ffi::c_void;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::query::query_desc;
 use crate::abi::boundary::*;
@@ -26,6 +27,8 @@ pub unsafe extern "C" fn vxSetMetaFormatAttribute(
             *meta.valid_region.lock() = callback.and(Some(ValidRegion::Callback(callback)));
         } else if attribute == VX_META_FORMAT_ATTRIBUTE_DELTA_RECTANGLE {
             *meta.valid_region.lock() = Some(ValidRegion::Delta(value.get()?));
+        } else if attribute == VX_IMAGE_ATTRIBUTE_AMD_ENABLE_USER_BUFFER_GPU.raw() {
+            meta.has_user_buffer.store(value.get::<vx_bool>()? != 0, Relaxed);
         } else {
             let mut desc = meta.desc.lock();
             check_kind(&desc, attribute)?;
@@ -94,7 +97,7 @@ fn check_kind(desc: &Desc, attribute: vx_enum) -> Result<()> {
 fn set(meta: &MetaFormat, desc: &mut Desc, raw: vx_enum, value: &Incoming) -> Result<()> {
     let context: &Context = meta.header().context();
     let item = || context.open_item_type(value.get()?);
-    let format = || image_format(value.get()?);
+    let format = || context.format(value.get()?);
     match desc {
         Desc::Image(image) => match attribute(raw)? {
             VX_IMAGE_WIDTH => image.width = value.get()?,

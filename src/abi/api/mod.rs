@@ -16,7 +16,7 @@ mod matrix;
 mod meta_format;
 mod node;
 mod object_array;
-mod parameter;
+pub(super) mod parameter;
 mod pyramid;
 pub(super) mod query;
 mod reference;

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_void};
 
+use crate::abi::amd;
 use crate::abi::boundary::*;
 use crate::graph::{Settings, Target};
 use crate::object::Reference;
@@ -24,6 +25,9 @@ pub unsafe extern "C" fn vxQueryNode(
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
     let out = unsafe { Outgoing::new(ptr, size) };
+    if amd::owns(attribute) {
+        return status(node, |node| amd::graph::query_node(&node, attribute, out));
+    }
     status(node, |node| match self::attribute(attribute)? {
         VX_NODE_STATUS => out.put(node.outcome.lock().0),
         VX_NODE_PERFORMANCE => out.put(node.outcome.lock().1),
@@ -50,6 +54,9 @@ pub unsafe extern "C" fn vxSetNodeAttribute(
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
     let value = unsafe { Incoming::new(ptr, size) };
+    if amd::owns(attribute) {
+        return status(node, |node| amd::graph::set_node(&node, attribute, &value));
+    }
     status(node, |node| match self::attribute(attribute)? {
         VX_NODE_BORDER => node.set_border(value.get()?),
         VX_NODE_LOCAL_DATA_PTR => node.set_local_data(Some(value.get()?), None),

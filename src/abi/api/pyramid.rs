@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use super::data::{item, real, virtual_in};
 use super::query::query;
 use crate::abi::boundary::*;
+use crate::object::Reference;
 use crate::stage::{ImageDesc, PyramidDesc};
 use crate::types::c::*;
 
@@ -21,7 +22,7 @@ pub extern "C" fn vxCreatePyramid(
     create(context, |context| {
         real(
             &context,
-            PyramidDesc { levels, scale, base: ImageDesc::new(width, height, image_format(format)?) },
+            PyramidDesc { levels, scale, base: ImageDesc::new(width, height, context.format(format)?) },
         )
     })
 }
@@ -39,7 +40,11 @@ pub extern "C" fn vxCreateVirtualPyramid(
     create(graph, |graph| {
         virtual_in(
             &graph,
-            PyramidDesc { levels, scale, base: ImageDesc::new(width, height, image_format(format)?) },
+            PyramidDesc {
+                levels,
+                scale,
+                base: ImageDesc::new(width, height, graph.header().context().format(format)?),
+            },
         )
     })
 }

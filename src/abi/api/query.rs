@@ -1,5 +1,6 @@
 //! The attributes of data objects. Nearly all follow from the description, which a meta format has too.
 
+use crate::abi::amd;
 use crate::abi::boundary::{Outgoing, attribute};
 use crate::abi::compatibility;
 use crate::object::Data;
@@ -9,12 +10,8 @@ use crate::types::{Error, Result, error};
 
 pub fn query(data: &Data, raw: vx_enum, out: Outgoing) -> Result<()> {
     match data.desc() {
-        Desc::Image(_) if raw == VX_IMAGE_MEMORY_TYPE.raw() && data.is_lent() => {
-            out.put(crate::abi::boundary::HIP_MEMORY)
-        }
-        Desc::Image(_) if raw == VX_IMAGE_MEMORY_TYPE.raw() => {
-            out.put(if data.storage.is_borrowed() { VX_MEMORY_TYPE_HOST } else { VX_MEMORY_TYPE_NONE })
-        }
+        _ if amd::owns(raw) => amd::data::query(data, raw, out),
+        Desc::Image(_) if raw == VX_IMAGE_MEMORY_TYPE.raw() => out.put(amd::data::memory_type(data)),
         Desc::Image(_) if raw == VX_IMAGE_IS_UNIFORM.raw() => {
             out.put(vx_bool::from(data.uniform.get().is_some()))
         }
@@ -41,7 +38,7 @@ pub fn query_desc(desc: &Desc, raw: vx_enum, out: Outgoing) -> Result<()> {
         Desc::Image(image) => match attribute(raw)? {
             VX_IMAGE_WIDTH => out.put(image.width),
             VX_IMAGE_HEIGHT => out.put(image.height),
-            VX_IMAGE_FORMAT => out.put(image.format),
+            VX_IMAGE_FORMAT => out.put(image.format.code()),
             VX_IMAGE_PLANES => out.put(image.format.planes()),
             VX_IMAGE_SPACE => out.put(image.space),
             VX_IMAGE_RANGE => out.put(image.range),
@@ -94,8 +91,8 @@ pub fn query_desc(desc: &Desc, raw: vx_enum, out: Outgoing) -> Result<()> {
         },
         Desc::Threshold(threshold) => match attribute(raw)? {
             VX_THRESHOLD_TYPE => out.put(threshold.kind.map_or(0, CEnum::raw)),
-            VX_THRESHOLD_INPUT_FORMAT => out.put(threshold.input),
-            VX_THRESHOLD_OUTPUT_FORMAT => out.put(threshold.output),
+            VX_THRESHOLD_INPUT_FORMAT => out.put(threshold.input.code()),
+            VX_THRESHOLD_OUTPUT_FORMAT => out.put(threshold.output.code()),
         },
         Desc::Tensor(tensor) => match attribute(raw)? {
             VX_TENSOR_NUMBER_OF_DIMS => out.put(tensor.rank),
@@ -108,7 +105,7 @@ pub fn query_desc(desc: &Desc, raw: vx_enum, out: Outgoing) -> Result<()> {
             VX_PYRAMID_SCALE => out.put(pyramid.scale),
             VX_PYRAMID_WIDTH => out.put(pyramid.base.width),
             VX_PYRAMID_HEIGHT => out.put(pyramid.base.height),
-            VX_PYRAMID_FORMAT => out.put(pyramid.base.format),
+            VX_PYRAMID_FORMAT => out.put(pyramid.base.format.code()),
         },
         Desc::ObjectArray(array) => match attribute(raw)? {
             VX_OBJECT_ARRAY_ITEMTYPE => out.put(array.kind),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::data::{copy_whole, real, virtual_in};
 use super::query::query;
+use crate::abi::amd;
 use crate::abi::boundary::*;
 use crate::object::{Context, Data, Reference};
 use crate::stage::ScalarDesc;
@@ -32,7 +33,7 @@ pub unsafe extern "C" fn vxCreateScalarWithSize(
 ) -> vx_scalar {
     create(context, |context| {
         let item = context.item_type(data_type)?;
-        if !ptr.is_null() {
+        if !ptr.is_null() && item != ItemType::STRING {
             check_size(item, size)?;
         }
         // SAFETY: the contract of the entry point.
@@ -90,6 +91,10 @@ pub unsafe extern "C" fn vxCopyScalarWithSize(
     user_mem_type: vx_enum,
 ) -> vx_status {
     status(scalar, |scalar| {
+        if amd::string::is_string(&scalar) {
+            // SAFETY: the contract of the entry point.
+            return unsafe { amd::string::copy(&scalar, user_ptr, size, host_access(usage, user_mem_type)?) };
+        }
         check_size(scalar.described::<ScalarDesc>().item, size)?;
         // SAFETY: the contract of the entry point.
         unsafe { copy_whole(&scalar, user_ptr, host_access(usage, user_mem_type)?) }

@@ -123,7 +123,7 @@ pub unsafe extern "C" fn vxCreateImageObjectArrayFromTensor(
     create(tensor, |tensor| {
         // SAFETY: the contract of the entry point.
         let rect = unsafe { read("rect", rect) }?;
-        tensor.slices(rect, array_size, jump, crate::abi::boundary::image_format(image_format)?)
+        tensor.slices(rect, array_size, jump, tensor.header().context().format(image_format)?)
     })
 }
 

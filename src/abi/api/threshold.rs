@@ -6,7 +6,7 @@ use super::data::{real, virtual_in};
 use super::query::query;
 use crate::abi::boundary::{self, *};
 use crate::abi::compatibility;
-use crate::object::Data;
+use crate::object::{Context, Data, Reference};
 use crate::stage::{ThresholdDesc, Thresholds};
 use crate::types::c::*;
 use crate::types::{Result, ensure, parse_enum};
@@ -19,7 +19,7 @@ pub extern "C" fn vxCreateThresholdForImage(
     input_format: vx_df_image,
     output_format: vx_df_image,
 ) -> vx_threshold {
-    create(context, |context| real(&context, describe(thresh_type, input_format, output_format)?))
+    create(context, |context| real(&context, describe(&context, thresh_type, input_format, output_format)?))
 }
 
 /// Creates a threshold that only the nodes of `graph` can access.
@@ -30,7 +30,9 @@ pub extern "C" fn vxCreateVirtualThresholdForImage(
     input_format: vx_df_image,
     output_format: vx_df_image,
 ) -> vx_threshold {
-    create(graph, |graph| virtual_in(&graph, describe(thresh_type, input_format, output_format)?))
+    create(graph, |graph| {
+        virtual_in(&graph, describe(graph.header().context(), thresh_type, input_format, output_format)?)
+    })
 }
 
 /// Gives up one count of a threshold, and clears the handle.
@@ -119,9 +121,14 @@ pub unsafe extern "C" fn vxCopyThresholdOutput(
     })
 }
 
-fn describe(kind: vx_enum, input: vx_df_image, output: vx_df_image) -> Result<ThresholdDesc> {
+fn describe(
+    context: &Context,
+    kind: vx_enum,
+    input: vx_df_image,
+    output: vx_df_image,
+) -> Result<ThresholdDesc> {
     let kind = Some(parse_enum("the threshold type", kind)?);
-    Ok(ThresholdDesc { kind, input: image_format(input)?, output: image_format(output)? })
+    Ok(ThresholdDesc { kind, input: context.format(input)?, output: context.format(output)? })
 }
 
 pub(in crate::abi) fn check_kind(threshold: &Data, wanted: vx_threshold_type_e) -> Result<()> {

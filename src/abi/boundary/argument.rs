@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::gpu::Language;
 use crate::object::{Context, Data};
 use crate::stage::{Desc, Memory};
 use crate::types::c::*;
-use crate::types::{Error, Format, Result, ensure, error, parse_enum};
+use crate::types::{Error, Result, ensure, error, parse_enum};
 
 /// Reads a member of an enumeration that vendors extend, so that an unknown one is merely unsupported.
 pub fn supported<E: CEnum>(what: &str, raw: vx_enum) -> Result<E> {
@@ -27,20 +28,10 @@ pub fn read_only(attribute: impl CEnum) -> Error {
     error!(VX_ERROR_NOT_SUPPORTED, "{attribute:?} cannot be set")
 }
 
-/// Reads a format of the specification, which may be `VX_DF_IMAGE_VIRT`.
-pub fn image_format(code: vx_df_image) -> Result<Format> {
-    vx_df_image_e::from_raw(code as vx_enum).and(Format::from_code(code)).ok_or_else(|| {
-        let characters = code.to_le_bytes();
-        error!(
-            VX_ERROR_INVALID_FORMAT,
-            "the format is \"{}\"; it must be a member of vx_df_image_e",
-            characters.escape_ascii()
-        )
-    })
+/// The refusal to read an attribute.
+pub fn write_only(attribute: impl CEnum) -> Error {
+    error!(VX_ERROR_NOT_SUPPORTED, "{attribute:?} cannot be read")
 }
-
-/// `VX_MEMORY_TYPE_HIP` of AMD's `vx_ext_amd.h`.
-pub const HIP_MEMORY: vx_enum = 0xE003;
 
 /// Wraps memory of the caller's, on the host or on the device.
 ///
@@ -54,9 +45,10 @@ pub unsafe fn wrap(
 ) -> Result<Arc<Data>> {
     // SAFETY: the caller's promise.
     unsafe {
-        match memory_type {
-            HIP_MEMORY => Data::in_hip_memory(context, desc, parts),
-            _ => host_memory(memory_type).and_then(|()| Data::borrowed(context, desc, parts)),
+        match vx_memory_type_amd_e::from_raw(memory_type) {
+            Some(VX_MEMORY_TYPE_OPENCL) => Data::in_device_memory(context, Language::OpenCl, desc, parts),
+            Some(VX_MEMORY_TYPE_HIP) => Data::in_device_memory(context, Language::Hip, desc, parts),
+            None => host_memory(memory_type).and_then(|()| Data::borrowed(context, desc, parts)),
         }
     }
 }

@@ -104,6 +104,14 @@ impl Outgoing {
         self.put_all(&[value])
     }
 
+    /// As [`Outgoing::put`], where the size may also be `misstated`.
+    ///
+    /// # Safety
+    /// With that size, the buffer still holds the value.
+    pub unsafe fn put_despite<T: Copy>(self, misstated: usize, value: T) -> Result<()> {
+        Self { size: if self.size == misstated { size_of::<T>() } else { self.size }, ..self }.put(value)
+    }
+
     /// Answers with as much of a text as the buffer holds, and always its terminator.
     pub fn put_text(self, text: &str) -> Result<()> {
         let kept = &text.as_bytes()[..text.len().min(self.size.saturating_sub(1))];

@@ -38,19 +38,8 @@ pub fn query(threshold: &Data, attribute: vx_enum, out: Outgoing) -> Result<()> 
         return out.put(integers(threshold.described::<ThresholdDesc>().input)?.0);
     }
     let (field, format) = field(threshold, attribute)?;
-    let (_, range) = integers(format)?;
-    let mut bits = 0;
-    threshold.update_thresholds(VX_READ_ONLY, |all| {
-        bits = bytemuck::cast::<_, [i32; 4]>(*field(all))[0];
-        Ok(())
-    })?;
-    // Only the format's own bytes of the union mean anything.
-    out.put(match format {
-        Format::U1 => (bits != 0).into(),
-        Format::S16 => (bits as i16).into(),
-        Format::U8 | Format::U16 => bits & range.end(),
-        _ => bits,
-    })
+    integers(format)?;
+    threshold.update_thresholds(VX_READ_ONLY, |all| out.put(format.integer(*field(all))))
 }
 
 pub fn set(threshold: &Data, attribute: vx_enum, value: &Incoming) -> Result<()> {

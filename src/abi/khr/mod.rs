@@ -1,5 +1,6 @@
 //! The Khronos extensions, one module for each header.
 
 pub mod bidirectional;
+pub mod icd;
 pub mod swap_move;
 pub mod user_data;

@@ -2,6 +2,7 @@
 
 pub mod api;
 pub mod compile;
+mod interop;
 mod queue;
 
 use std::ffi::{CStr, c_int, c_uint, c_void};
@@ -41,6 +42,7 @@ fn candidates(platform: Platform) -> Result<Vec<Candidate>> {
             name: name.clone(),
             is_gpu: true,
             is_amd: platform == Platform::Amd,
+            origin: (Language::Hip, index as usize),
             open: Box::new(move || Ok(Box::new(Hip::open(api, compiler, device, name)?))),
         })
     };
@@ -118,6 +120,7 @@ struct Kernel {
 impl Program for Kernel {}
 
 struct Hip {
+    ordinal: usize,
     context: Context,
     compiler: &'static Compiler,
     options: Vec<String>,
@@ -155,6 +158,8 @@ impl Hip {
             prelude: compile::PRELUDE,
         };
         Ok(Self {
+            // On both platforms, the handle of a device is its number.
+            ordinal: device as usize,
             context: Context { api, raw },
             compiler,
             options,

@@ -33,6 +33,8 @@ pub struct HipQueue {
     pending: Batch,
     /// Present if the queue is timed: the start and the end of each launch since the last wait.
     events: Option<Vec<[Owned<ihipEvent_t>; 2]>>,
+    /// The capture of a blocking stream would make other threads' use of the null stream fail.
+    can_capture: bool,
     stream: Owned<ihipStream_t>,
     context: Context,
     memory_types: [c_uint; 2],
@@ -40,14 +42,23 @@ pub struct HipQueue {
 
 impl HipQueue {
     pub(super) fn new(context: Context, memory_types: [c_uint; 2], is_timed: bool) -> Result<Self> {
+        Ok(Self { events: is_timed.then(Vec::new), ..Self::with_flags(context, memory_types, NON_BLOCKING)? })
+    }
+
+    /// A stream that keeps its order with the null stream, on which modules copy.
+    pub(super) fn shared(context: Context, memory_types: [c_uint; 2]) -> Result<Self> {
+        Self::with_flags(context, memory_types, 0)
+    }
+
+    fn with_flags(context: Context, memory_types: [c_uint; 2], flags: c_uint) -> Result<Self> {
         // SAFETY: the functions are a pair.
-        let stream = unsafe {
-            context.own(context.api.destroy_stream, |api| fetch!(api, create_stream(NON_BLOCKING)))
-        }?;
+        let stream =
+            unsafe { context.own(context.api.destroy_stream, |api| fetch!(api, create_stream(flags))) }?;
         Ok(Self {
             known: Vec::new(),
             pending: Batch::default(),
-            events: is_timed.then(Vec::new),
+            events: None,
+            can_capture: flags == NON_BLOCKING,
             stream,
             context,
             memory_types,
@@ -88,7 +99,7 @@ impl HipQueue {
     }
 
     fn start_pending(&mut self, api: &Api) -> Result<()> {
-        if self.pending.launches.len() < 2 {
+        if self.pending.launches.len() < 2 || !self.can_capture {
             return self.start_each(api);
         }
         let Some(index) = self.known.iter().rposition(|(batch, _)| *batch == self.pending) else {
@@ -175,6 +186,11 @@ impl Queue for HipQueue {
             self.events.get_or_insert_default().push(events);
             Ok(())
         })
+    }
+
+    fn native(&mut self) -> Result<Handle> {
+        self.context.clone().enter(|api| self.flush(api))?;
+        Ok(Handle(self.stream.raw.expose_provenance()))
     }
 
     fn finish(&mut self, durations: &mut Vec<u64>) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The back end for any vendor's OpenCL 1.2.
 
 mod api;
+mod interop;
 mod program;
 mod queue;
 
@@ -8,6 +9,7 @@ use std::ptr::{NonNull, null, null_mut};
 use std::sync::Arc;
 
 use api::{Api, Owned, api, call, create, query, query_text};
+pub use interop::adopt;
 use opencl_sys::*;
 
 use super::{Allocation, Candidate, Device, Handle, Info, Language, Program, Queue};
@@ -53,13 +55,8 @@ pub fn candidates() -> Result<Vec<Candidate>> {
     let api = api()?;
     let mut candidates = Vec::new();
     // SAFETY: here and below, each query gets the room that it is told of.
-    for platform in list(|room, to, count| unsafe { call!(api, clGetPlatformIDs(room, to, count)) })? {
-        // SAFETY: as above.
-        let text = |name| {
-            query_text(|room, to, size| unsafe {
-                call!(api, clGetPlatformInfo(platform, name, room, to, size))
-            })
-        };
+    let platforms = list(|room, to, count| unsafe { call!(api, clGetPlatformIDs(room, to, count)) })?;
+    for (index, platform) in platforms.into_iter().enumerate() {
         // SAFETY: as above.
         let devices = list(|room, to, count| unsafe {
             call!(api, clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, to, count))
@@ -67,16 +64,12 @@ pub fn candidates() -> Result<Vec<Candidate>> {
         // A platform whose hardware is absent fails here, and must not hide the others.
         for id in devices.unwrap_or_default() {
             let id = DeviceId { api, raw: id };
-            let name = format!("OpenCL, {}, {}", text(CL_PLATFORM_NAME)?, id.text(CL_DEVICE_NAME)?);
-            let is_gpu = id.number::<cl_device_type>(CL_DEVICE_TYPE)? & CL_DEVICE_TYPE_GPU != 0;
-            // A simulator claims every type.
-            let is_gpu = is_gpu && id.number::<cl_device_type>(CL_DEVICE_TYPE)? & CL_DEVICE_TYPE_CPU == 0;
-            let version = text(CL_PLATFORM_VERSION)?;
             candidates.push(Candidate {
-                name: name.clone(),
-                is_gpu,
-                is_amd: text(CL_PLATFORM_VENDOR)?.contains("Advanced Micro Devices"),
-                open: Box::new(move || Ok(Box::new(OpenCl::open(platform, id, name, &version, is_gpu)?))),
+                name: id.name()?,
+                is_gpu: id.is_gpu()?,
+                is_amd: id.platform_text(CL_PLATFORM_VENDOR)?.contains("Advanced Micro Devices"),
+                origin: (Language::OpenCl, index),
+                open: Box::new(move || Ok(Box::new(OpenCl::open(platform, id)?))),
             });
         }
     }
@@ -95,6 +88,24 @@ unsafe impl Send for DeviceId {}
 unsafe impl Sync for DeviceId {}
 
 impl DeviceId {
+    fn name(&self) -> Result<String> {
+        Ok(format!("OpenCL, {}, {}", self.platform_text(CL_PLATFORM_NAME)?, self.text(CL_DEVICE_NAME)?))
+    }
+
+    fn is_gpu(&self) -> Result<bool> {
+        // A simulator claims every type.
+        let types = self.number::<cl_device_type>(CL_DEVICE_TYPE)?;
+        Ok(types & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU) == CL_DEVICE_TYPE_GPU)
+    }
+
+    fn platform_text(&self, name: cl_platform_info) -> Result<String> {
+        let platform = std::ptr::with_exposed_provenance_mut(self.number(CL_DEVICE_PLATFORM)?);
+        // SAFETY: the query gets the room that it is told of.
+        query_text(|room, to, size| unsafe {
+            call!(self.api, clGetPlatformInfo(platform, name, room, to, size))
+        })
+    }
+
     fn text(&self, name: cl_device_info) -> Result<String> {
         // SAFETY: the query gets the room that it is told of.
         query_text(|room, to, size| unsafe {
@@ -121,20 +132,23 @@ struct OpenCl {
 }
 
 impl OpenCl {
-    fn open(
-        platform: cl_platform_id,
-        id: DeviceId,
-        name: String,
-        version: &str,
-        is_gpu: bool,
-    ) -> Result<Self> {
+    fn open(platform: cl_platform_id, id: DeviceId) -> Result<Self> {
         let (api, properties) = (id.api, [CL_CONTEXT_PLATFORM, platform as cl_context_properties, 0]);
-        // SAFETY: the list of properties ends with zero, and each object gets its own release function.
-        let (context, service) = unsafe {
+        // SAFETY: the list of properties ends with zero, and the context gets its own release function.
+        let context = unsafe {
             let context = create!(api, clCreateContext(properties.as_ptr(), 1, &id.raw, None, null_mut()))?;
-            let context = Owned::new(context, api.clReleaseContext);
+            Owned::new(context, api.clReleaseContext)
+        };
+        Self::in_context(context, id)
+    }
+
+    fn in_context(context: Owned, id: DeviceId) -> Result<Self> {
+        let (api, name, is_gpu) = (id.api, id.name()?, id.is_gpu()?);
+        let version = id.platform_text(CL_PLATFORM_VERSION)?;
+        // SAFETY: the handles are live, and the queue gets its own release function.
+        let service = unsafe {
             let service = create!(api, clCreateCommandQueue(context.raw, id.raw, 0))?;
-            (context, Arc::new(Owned::new(service, api.clReleaseCommandQueue)))
+            Arc::new(Owned::new(service, api.clReleaseCommandQueue))
         };
         let floats = id.number::<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG)?;
         let exact = if floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0 {

@@ -1,6 +1,6 @@
 //! Building kernels.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::ptr::null_mut;
 
 use opencl_sys::*;
@@ -34,29 +34,31 @@ impl Kernel {
 }
 
 impl OpenCl {
-    pub(super) fn kernel_from_source(&self, source: &str) -> Result<Kernel> {
+    pub(super) fn program(&self, source: &str) -> Result<cl_program> {
         let (mut text, len) = (source.as_ptr().cast(), source.len());
         // SAFETY: the text has this length.
-        self.kernel(unsafe {
-            create!(self.api, clCreateProgramWithSource(self.context.raw, 1, &mut text, &len))
-        }?)
+        unsafe { create!(self.api, clCreateProgramWithSource(self.context.raw, 1, &mut text, &len)) }
+    }
+
+    pub(super) fn kernel_from_source(&self, source: &str) -> Result<Kernel> {
+        self.kernel(self.program(source)?, &self.options, c"run")
     }
 
     pub(super) fn kernel_from_binary(&self, binary: &[u8]) -> Result<Kernel> {
         let (context, mut start, len) = (self.context.raw, binary.as_ptr(), binary.len());
         // SAFETY: the binary has this length.
-        self.kernel(unsafe {
+        let program = unsafe {
             create!(
                 self.api,
                 clCreateProgramWithBinary(context, 1, &self.id.raw, &len, &mut start, null_mut())
             )
-        }?)
+        }?;
+        self.kernel(program, &self.options, c"run")
     }
 
     /// Takes over a new program, and builds it.
-    fn kernel(&self, program: cl_program) -> Result<Kernel> {
-        let (api, device, options) =
-            (self.api, self.id.raw, CString::new(&*self.options).unwrap_or_default());
+    pub(super) fn kernel(&self, program: cl_program, options: &str, name: &CStr) -> Result<Kernel> {
+        let (api, device, options) = (self.api, self.id.raw, CString::new(options).unwrap_or_default());
         // SAFETY: the handles are live, the strings end with zero, and each query gets the room that it is told of.
         unsafe {
             let program = Owned::new(program, api.clReleaseProgram);
@@ -71,7 +73,7 @@ impl OpenCl {
                     Error::new(error.status, format_args!("{error}: {}", log.unwrap_or_default()))
                 },
             )?;
-            let kernel = create!(api, clCreateKernel(program.raw, c"run".as_ptr()))?;
+            let kernel = create!(api, clCreateKernel(program.raw, name.as_ptr()))?;
             Ok(Kernel { kernel: Mutex::new(Owned::new(kernel, api.clReleaseKernel)), program })
         }
     }

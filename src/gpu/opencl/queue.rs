@@ -21,13 +21,18 @@ pub struct CommandQueue {
 
 impl CommandQueue {
     pub(super) fn new(device: &OpenCl, is_timed: bool) -> Result<Self> {
-        let (api, properties) = (device.api, if is_timed { CL_QUEUE_PROFILING_ENABLE } else { 0 });
+        let queue = Self::with_properties(device, if is_timed { CL_QUEUE_PROFILING_ENABLE } else { 0 })?;
+        Ok(Self { events: is_timed.then(Vec::new), ..queue })
+    }
+
+    pub(super) fn with_properties(device: &OpenCl, properties: cl_command_queue_properties) -> Result<Self> {
+        let api = device.api;
         // SAFETY: the handles are live, and the queue gets its own release function.
         let queue = unsafe {
             let queue = create!(api, clCreateCommandQueue(device.context.raw, device.id.raw, properties))?;
             Owned::new(queue, api.clReleaseCommandQueue)
         };
-        Ok(Self { api, queue, events: is_timed.then(Vec::new) })
+        Ok(Self { api, queue, events: None })
     }
 }
 
@@ -127,6 +132,10 @@ impl Queue for CommandQueue {
             }
         }
         Ok(())
+    }
+
+    fn native(&mut self) -> Result<Handle> {
+        Ok(Handle(self.queue.raw.expose_provenance()))
     }
 
     fn finish(&mut self, durations: &mut Vec<u64>) -> Result<()> {

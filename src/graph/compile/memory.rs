@@ -1,10 +1,17 @@
 //! Finds the private values that must exist whole, and lets those whose lifetimes do not meet share a buffer.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use super::Shape;
 use super::fuse::Cluster;
 use crate::stage::{Layout, Program, Value};
+use crate::types::diagnostics::setting;
+
+static MAY_SHARE: LazyLock<bool> = LazyLock::new(|| {
+    setting("AGO_BUFFER_MERGE_FLAGS", "a number", |text| text.parse::<u32>().ok())
+        .is_none_or(|flags| flags & 1 == 0)
+});
 
 pub struct MemoryPlan {
     pub host: Pool,
@@ -77,7 +84,9 @@ fn plan_pool(
             pool.homes[value.index()] = Some(buffer);
             expiring[last_use[value.index()]].push(buffer);
         }
-        free.extend(expiring[step].iter().map(|&buffer| (pool.buffers[buffer], buffer)));
+        free.extend(
+            expiring[step].iter().filter(|_| *MAY_SHARE).map(|&buffer| (pool.buffers[buffer], buffer)),
+        );
     }
     pool
 }

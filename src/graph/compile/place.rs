@@ -5,9 +5,9 @@ use crate::gpu::{Gpu, MAX_BYTES};
 use crate::graph::Target;
 use crate::object::Reference;
 use crate::stage::{Body, Layout, Op, Program, Value};
-use crate::types::Result;
 use crate::types::c::{CEnum, VX_SUCCESS};
 use crate::types::diagnostics::{Verbosity, report};
+use crate::types::{Format, Result};
 
 pub fn place(program: &mut Program, survey: &Survey) -> Result<()> {
     let Survey { shape, cast, .. } = survey;
@@ -31,6 +31,7 @@ pub fn place(program: &mut Program, survey: &Survey) -> Result<()> {
             Target::GpuUnopened => true,
         };
         let lowered = match is_wanted {
+            true if has_odd_pixels(&op, program) => Err((op, "has no GPU body for its format")),
             true if fits(&op, program, survey) => {
                 op.lower(program).map_err(|op| (op, "has no GPU body for its data"))
             }
@@ -58,6 +59,12 @@ pub fn place(program: &mut Program, survey: &Survey) -> Result<()> {
     }
     prune::drop_dead_results(program, shape);
     Ok(())
+}
+
+/// Whether the operation works on a format that shaders have no type for.
+fn has_odd_pixels(op: &Op, program: &Program) -> bool {
+    let mut planes = op.ports.writes.iter().filter_map(|&value| program.plane(value));
+    planes.any(|plane| matches!(plane.format, Format::F32x3 | Format::Custom(_)))
 }
 
 fn fits(op: &Op, program: &Program, survey: &Survey) -> bool {

@@ -34,9 +34,20 @@ impl Catalog {
         found.ok_or_else(|| error!(VX_ERROR_INVALID_PARAMETERS, "no kernel has the number {id:#x}"))
     }
 
+    /// As in MIVisionX, the name of a standard kernel may lack its prefix.
     pub fn by_name(&self, context: &Arc<Context>, name: &CStr) -> Result<Arc<Kernel>> {
-        let found = self.find(context, |known, _| known == name.to_bytes());
-        found.ok_or_else(|| error!(VX_ERROR_INVALID_PARAMETERS, "no kernel has the name {name:?}"))
+        let wanted = name.to_bytes();
+        let short =
+            || self.find(context, |known, _| known.strip_prefix(b"org.khronos.openvx.") == Some(wanted));
+        self.find(context, |known, _| known == wanted).or_else(short).ok_or_else(|| {
+            match wanted.starts_with(b"com.amd.openvx.") {
+                true => error!(
+                    VX_ERROR_NOT_SUPPORTED,
+                    "{name:?} is one of MIVisionX's private kernels, which FerroVX does not have; use a standard kernel"
+                ),
+                false => error!(VX_ERROR_INVALID_PARAMETERS, "no kernel has the name {name:?}"),
+            }
+        })
     }
 
     fn find(&self, context: &Arc<Context>, matches: impl Fn(&[u8], vx_enum) -> bool) -> Option<Arc<Kernel>> {
@@ -107,7 +118,7 @@ impl Catalog {
             id,
             body: Body::User { code, turn: ReentrantMutex::default(), module: self.modules.publishing() },
             params: OnceLock::new(),
-            draft: Mutex::new(Draft { params: vec![None; params], local_data_size: 0 }),
+            draft: Mutex::new(Draft { params: vec![None; params], ..Draft::default() }),
             nodes: AtomicUsize::new(0),
         });
         added.push(kernel.clone());

@@ -4,7 +4,7 @@ mod catalog;
 mod module;
 
 use std::borrow::Cow;
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +12,7 @@ use parking_lot::{Mutex, ReentrantMutex};
 
 pub use catalog::Catalog;
 
+use super::vendor::Hooks;
 use crate::object::{Header, Reference};
 use crate::stage::{self, Param};
 use crate::types::c::*;
@@ -59,6 +60,7 @@ pub enum Validator {
 struct Draft {
     params: Vec<Option<Param>>,
     local_data_size: usize,
+    hooks: Hooks,
 }
 
 impl Reference for Kernel {
@@ -124,10 +126,31 @@ impl Kernel {
         })
     }
 
+    pub fn hooks(&self) -> Hooks {
+        self.draft.lock().hooks
+    }
+
+    pub fn edit_hooks(&self, change: impl FnOnce(&mut Hooks) -> Result<()>) -> Result<()> {
+        self.edit(|draft| change(&mut draft.hooks))
+    }
+
+    /// The name of the module that added the kernel.
+    pub fn module(&self) -> Option<&CStr> {
+        if let Body::User { module, .. } = &self.body { Some(&module.as_ref()?.name) } else { None }
+    }
+
     pub fn finalize(&self) -> Result<()> {
         let draft = self.draft.lock();
         if let Some(missing) = draft.params.iter().position(Option::is_none) {
             bail!(VX_ERROR_INVALID_PARAMETERS, "parameter {missing} of {self} was never added");
+        }
+        if let (Some(_), index) = draft.hooks.update_buffer {
+            let fits = |it: &Param| it.required && !it.is_written() && it.kind == VX_TYPE_IMAGE.raw();
+            ensure!(
+                draft.params.get(index as usize).copied().flatten().as_ref().is_some_and(fits),
+                VX_ERROR_INVALID_PARAMETERS,
+                "the buffer update callback of {self} is for parameter {index}; that must be a required input image"
+            );
         }
         self.params.get_or_init(|| draft.params.iter().flatten().copied().collect());
         Ok(())

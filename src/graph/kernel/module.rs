@@ -12,7 +12,9 @@ use crate::types::{Error, error};
 type Entry = unsafe extern "C" fn(vx_context) -> vx_status;
 
 pub struct Module {
-    name: CString,
+    pub name: CString,
+    /// An address and a size, which the module keeps here.
+    pub data: Mutex<(usize, usize)>,
     publish: Entry,
     unpublish: Option<Entry>,
     /// Absent for a module that is part of the application.
@@ -49,7 +51,13 @@ impl Module {
             let library = Library::open(Some(&file), RTLD_NOW | RTLD_LOCAL).map_err(unusable)?;
             let publish = *library.get::<Entry>(b"vxPublishKernels").map_err(unusable)?;
             let unpublish = library.get::<Entry>(b"vxUnpublishKernels").ok().map(|entry| *entry);
-            Ok(Self { name: name.into(), publish, unpublish, _library: Some(library) })
+            Ok(Self {
+                name: name.into(),
+                data: Mutex::default(),
+                publish,
+                unpublish,
+                _library: Some(library),
+            })
         }
     }
 
@@ -78,7 +86,13 @@ impl Catalog {
         };
         let mut registered = self.modules.registered.lock();
         registered.retain(|module| *module.name != *name);
-        registered.push(Arc::new(Module { name: name.into(), publish, unpublish, _library: None }));
+        registered.push(Arc::new(Module {
+            name: name.into(),
+            data: Mutex::default(),
+            publish,
+            unpublish,
+            _library: None,
+        }));
         Ok(())
     }
 
@@ -99,10 +113,13 @@ impl Catalog {
         published.inspect_err(|_| self.forget(&module))
     }
 
+    pub fn module(&self, name: &CStr) -> Result<Arc<Module>> {
+        named(&self.modules.loaded, name)
+            .ok_or_else(|| error!(VX_ERROR_INVALID_PARAMETERS, "no module {name:?} is loaded"))
+    }
+
     pub fn unload(&self, context: &Context, name: &CStr) -> Result<()> {
-        let Some(module) = named(&self.modules.loaded, name) else {
-            bail!(VX_ERROR_INVALID_PARAMETERS, "no module {name:?} is loaded")
-        };
+        let module = self.module(name)?;
         module.call("vxUnpublishKernels", module.unpublish, context)?;
         self.forget(&module);
         Ok(())
@@ -120,6 +137,7 @@ impl Catalog {
     /// Drops a module and the kernels that it left behind. Its library closes with the last node that uses one.
     fn forget(&self, module: &Arc<Module>) {
         self.modules.loaded.lock().retain(|other| !Arc::ptr_eq(other, module));
+        *module.data.lock() = (0, 0);
         self.remove_where(
             |kernel| matches!(&kernel.body, Body::User { module: Some(own), .. } if Arc::ptr_eq(own, module)),
         );

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::*;
 use crate::gpu::{self, Allocation, Arguments, Detours, Direction, Gpu, Place, Stream};
 use crate::graph::compile::Cast;
+use crate::graph::vendor::DeviceNode;
 use crate::object::Access;
 use crate::stage::{Memory, Op, Table, View};
 use crate::types::{Error, Result};
@@ -17,6 +18,10 @@ pub struct OnDevice {
     stream: Arc<Stream>,
     /// By step; absent for those on the host.
     programs: Vec<Option<Arc<dyn gpu::Program>>>,
+    /// By step; present for a user node whose data is on the device.
+    user_nodes: Vec<Option<DeviceNode>>,
+    /// Whether the stream is the one that the graph shares with the application.
+    is_shared: bool,
     /// The homes of private values and of tables, which `places` point into.
     _buffers: Vec<Box<dyn Allocation>>,
     /// By value.
@@ -35,9 +40,16 @@ fn tables(plan: &Plan) -> impl Iterator<Item = &Table> {
 }
 
 impl OnDevice {
-    /// Compiles the kernels and allocates the memory, that of the objects included. Absent without launches.
+    /// Compiles the kernels and allocates the memory, that of the objects included. Absent if no step needs it.
     pub fn new(plan: &Plan, cast: &Cast, views: &[View]) -> Result<Option<Self>> {
-        if plan.launches().next().is_none() {
+        let place = |step: &Step| {
+            let Work::Foreign(Foreign::UserKernel { call }) = step.work else { return Ok(None) };
+            let (node, target) = (step.shares[0].0, plan.shape.calls[call].target);
+            DeviceNode::new(&cast.nodes[node], target, &cast.arguments[call])
+                .map_err(|error| cast.blame(node, error))
+        };
+        let user_nodes = plan.steps.iter().map(place).collect::<Result<Vec<_>>>()?;
+        if plan.launches().next().is_none() && user_nodes.iter().all(Option::is_none) {
             return Ok(None);
         }
         let gpu = Gpu::get()?;
@@ -56,7 +68,8 @@ impl OnDevice {
             home.map_or(Place::default(), |buffer| Place::whole(buffers[buffer].handle(), &view.layout))
         };
         let mut places: Vec<_> = plan.memory.device.homes.iter().zip(views).map(place).collect();
-        let stream = gpu.stream(plan.shape.is_profiled)?;
+        let shared = cast.nodes.first().and_then(|node| node.vendor.present_stream());
+        let stream = shared.cloned().map_or_else(|| gpu.stream(plan.shape.is_profiled), Ok)?;
         for Table { value, .. } in tables(plan) {
             let layout = &views[value.index()].layout;
             let buffer = gpu.allocate(layout.allocation())?;
@@ -67,6 +80,8 @@ impl OnDevice {
             gpu,
             stream,
             programs,
+            user_nodes,
+            is_shared: shared.is_some(),
             places,
             _buffers: buffers,
             present: vec![false; views.len()],
@@ -98,9 +113,30 @@ impl OnDevice {
         started.and(self.stream.finish())
     }
 
-    /// Code of the application may have changed any object.
-    pub fn forget_objects(&mut self) {
+    pub fn runs_on(&self, stream: &Arc<Stream>) -> bool {
+        Arc::ptr_eq(&self.stream, stream)
+    }
+
+    /// Starts a run: user nodes provide the buffers that earlier steps write.
+    pub fn begin(&self, plan: &Plan, cast: &Cast) -> Result<()> {
+        for (step, _) in plan.steps.iter().zip(&self.user_nodes).filter(|(_, node)| node.is_some()) {
+            if let (Work::Foreign(Foreign::UserKernel { call }), node) = (&step.work, step.shares[0].0) {
+                cast.nodes[node]
+                    .update_buffer(&cast.arguments[*call])
+                    .map_err(|error| cast.blame(node, error))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Prepares for code of the application, which may change any object. Unless the step is a user node on the
+    /// device, which is returned, that code sees the end of all that such nodes have started.
+    pub fn hand_over(&mut self, step: usize) -> Result<Option<&mut DeviceNode>> {
         self.present.fill(false);
+        if self.is_shared && self.user_nodes[step].is_none() {
+            self.stream.finish()?;
+        }
+        Ok(self.user_nodes[step].as_mut())
     }
 
     /// A failure comes with the index of the operation that caused it, if one did.
@@ -175,7 +211,7 @@ impl OnDevice {
             }
         }
         self.launches.clear();
-        self.forget_objects();
+        self.present.fill(false);
         result
     }
 
@@ -188,7 +224,7 @@ impl OnDevice {
 impl Drop for OnDevice {
     fn drop(&mut self) {
         // A run that panicked may have left commands behind.
-        if self.stream.finish().is_ok() {
+        if self.stream.finish().is_ok() && !self.is_shared {
             self.gpu.give_back(self.stream.clone());
         }
     }

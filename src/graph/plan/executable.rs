@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 use super::device::OnDevice;
 use super::*;
 use crate::cpu::{Crew, Detours, run_task};
-use crate::gpu::Gpu;
-use crate::graph::Node;
+use crate::gpu::{Gpu, Stream};
 use crate::graph::compile::{Cast, Survey};
+use crate::graph::{Node, Target};
 use crate::object::Access;
 use crate::stage::{Buffer, Desc, View};
 use crate::types::c::VX_SUCCESS;
@@ -60,6 +60,15 @@ fn exchange(plan: &Plan, cast: &Cast, call: usize) -> Result<()> {
     cast.bindings[slot(0)].current().exchange(cast.bindings[slot(1)].current())
 }
 
+/// Tells each built-in node on which side it runs. User nodes learn it when they are asked for their targets.
+fn tell_places(plan: &Plan, cast: &Cast) {
+    cast.nodes
+        .iter()
+        .for_each(|node| node.setup.lock().placed = (!node.is_user_node()).then_some(Target::Cpu));
+    let on_gpu = plan.launches().flat_map(|launch| &launch.ops).filter_map(|op| cast.nodes.get(op.origin));
+    on_gpu.for_each(|node| node.setup.lock().placed = Some(Target::Gpu));
+}
+
 impl Executable {
     /// Allocates all that the runs need, the memory of the application's objects included.
     pub fn new(plan: Plan, cast: Cast) -> Result<Self> {
@@ -100,6 +109,7 @@ impl Executable {
             Work::Launch(..) | Work::Foreign(_) => State::None,
         };
         let states = plan.steps.iter().map(state).collect();
+        tell_places(&plan, &cast);
         let (revisions, times) = (revisions(&cast), vec![(0, 0); cast.nodes.len()]);
         Ok(Self {
             device: OnDevice::new(&plan, &cast, &views)?,
@@ -115,6 +125,10 @@ impl Executable {
             times,
             has_failed: false,
         })
+    }
+
+    pub fn runs_on(&self, stream: &Arc<Stream>) -> bool {
+        self.device.as_ref().is_some_and(|device| device.runs_on(stream))
     }
 
     pub fn nodes(&self) -> &[Arc<Node>] {
@@ -173,6 +187,9 @@ impl Executable {
         {
             return (Err(error), clock);
         }
+        if let Some(Err(error)) = self.device.as_ref().map(|device| device.begin(&self.plan, &self.cast)) {
+            return (Err(error), start.map_or(0, |_| now()));
+        }
         let mut result = (0..self.plan.steps.len()).try_for_each(|index| {
             let result = self.run_step(index);
             if start.is_some() {
@@ -226,11 +243,15 @@ impl Executable {
         let mut run = || {
             let usages = match work {
                 Work::Foreign(foreign) => {
-                    device.iter_mut().for_each(OnDevice::forget_objects);
-                    return match *foreign {
-                        Foreign::UserKernel { call } => cast.nodes[culprit].run(&cast.arguments[call]),
-                        Foreign::Exchange { call } => exchange(plan, cast, call),
-                        Foreign::Callback => cast.nodes[culprit].call_back(),
+                    let on_device = device.as_mut().map_or(Ok(None), |device| device.hand_over(index))?;
+                    let node = || &cast.nodes[culprit];
+                    return match (*foreign, on_device) {
+                        (Foreign::UserKernel { call }, Some(on_device)) => {
+                            on_device.run(node(), &cast.arguments[call])
+                        }
+                        (Foreign::UserKernel { call }, None) => node().run_on_host(&cast.arguments[call]),
+                        (Foreign::Exchange { call }, _) => exchange(plan, cast, call),
+                        (Foreign::Callback, _) => node().call_back(),
                     };
                 }
                 Work::Launch(_, usages) => &usages[..],

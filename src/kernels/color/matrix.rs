@@ -30,6 +30,7 @@ impl Levels {
 fn luma_shares(image: &ImageDesc) -> [f32; 3] {
     let (red, blue) = match image.space {
         VX_COLOR_SPACE_BT601_525 | VX_COLOR_SPACE_BT601_625 => (0.299, 0.114),
+        VX_COLOR_SPACE_BT2020 => (0.2627, 0.0593),
         VX_COLOR_SPACE_BT709 | VX_COLOR_SPACE_NONE => (0.2126, 0.0722),
     };
     [red, 1.0 - red - blue, blue]

@@ -31,6 +31,18 @@ pub fn primaries(from: &ImageDesc, to: &ImageDesc) -> Option<Matrix> {
         (VX_COLOR_SPACE_BT601_625, VX_COLOR_SPACE_BT709) => {
             [[1.044043, -0.044043, 0.0], [0.0, 1.0, 0.0], [0.0, 0.011793, 0.988207]]
         }
+        (VX_COLOR_SPACE_BT709, VX_COLOR_SPACE_BT2020) => {
+            [[0.627404, 0.329283, 0.043313], [0.069097, 0.91954, 0.011362], [0.016391, 0.088013, 0.895595]]
+        }
+        (VX_COLOR_SPACE_BT2020, VX_COLOR_SPACE_BT709) => {
+            [[1.660491, -0.587641, -0.07285], [-0.12455, 1.1329, -0.008349], [-0.018151, -0.100579, 1.11873]]
+        }
+        (VX_COLOR_SPACE_BT2020, VX_COLOR_SPACE_BT601_525 | VX_COLOR_SPACE_BT601_625)
+        | (VX_COLOR_SPACE_BT601_525 | VX_COLOR_SPACE_BT601_625, VX_COLOR_SPACE_BT2020) => {
+            let via = ImageDesc { space: VX_COLOR_SPACE_BT709, ..*from };
+            let (first, second) = (primaries(from, &via)?, primaries(&via, to)?);
+            second.map(|row| [0, 1, 2].map(|column| (0..3).map(|k| row[k] * first[k][column]).sum()))
+        }
         _ => return None,
     })
 }

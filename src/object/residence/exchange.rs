@@ -23,6 +23,7 @@ impl Data {
             }
             (Storage::Owned(a), Storage::Owned(b)) if pair.iter().all(|data| data.can_move()) => {
                 swap_guarded(a, b);
+                pair.iter().for_each(|data| data.count_change());
                 if pair.iter().any(|data| data.residence.mirrors.get().is_some()) {
                     let [a, b] = pair.map(|data| data.residence.mirrors.get_or_init(Box::default));
                     swap_guarded(a, b);
@@ -38,7 +39,7 @@ impl Data {
 
     /// Whether the application knows no address of the contents.
     fn can_move(&self) -> bool {
-        !self.is_volatile(0) && !self.is_lent()
+        !self.is_volatile(0) && !self.is_lent() && !self.is_exposed()
     }
 
     fn exchange_bytes(&self, other: &Self, part: usize) -> Result<()> {

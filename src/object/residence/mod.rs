@@ -7,9 +7,10 @@
 
 mod exchange;
 mod loan;
+mod raw;
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicUsize, fence};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, fence};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -17,7 +18,7 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::Data;
 use super::storage::Site;
-use crate::gpu::{Allocation, Direction, Gpu, Handle, MAX_BYTES, Place, Stream, Ticket};
+use crate::gpu::{Allocation, Direction, Gpu, Handle, Language, MAX_BYTES, Place, Stream, Ticket};
 use crate::stage::{Layout, Memory};
 use crate::types::{MAX_PLANES, Result, ensure};
 
@@ -30,6 +31,13 @@ pub(super) struct Residence {
     visitors: AtomicUsize,
     /// Whether the GPU's copies are memory of the caller's.
     is_lent: AtomicBool,
+    /// Whether those are set anew by a node.
+    takes_user_buffer: AtomicBool,
+    /// Whether an address was handed out.
+    is_raw_on_host: AtomicBool,
+    is_raw_on_device: AtomicBool,
+    changes: AtomicU64,
+    alias: Mutex<Option<raw::Alias>>,
     /// Absent until a GPU first uses the object.
     mirrors: OnceLock<Box<Mutex<[Option<Mirror>; MAX_PLANES]>>>,
 }
@@ -38,7 +46,7 @@ pub(super) struct Residence {
 struct Mirror {
     gpu: &'static Gpu,
     /// Absent if the memory is lent.
-    allocation: Option<Box<dyn Allocation>>,
+    allocation: Option<Arc<dyn Allocation>>,
     place: Place,
     layout: Layout,
     host_is_current: bool,
@@ -71,6 +79,26 @@ impl Drop for Visit<'_> {
 }
 
 impl Mirror {
+    /// A copy that is the current one.
+    fn on_device(
+        gpu: &'static Gpu,
+        allocation: Option<Arc<dyn Allocation>>,
+        place: Place,
+        layout: Layout,
+    ) -> Self {
+        let (host_is_current, device_is_current) = (false, true);
+        Self {
+            gpu,
+            allocation,
+            place,
+            layout,
+            host_is_current,
+            device_is_current,
+            pending: None,
+            transfers: 0,
+        }
+    }
+
     fn place(&self) -> Result<Place> {
         ensure!(
             self.place.buffer != Handle::default(),
@@ -135,6 +163,9 @@ impl Data {
             mirror.host_is_current = true;
             mirror.device_is_current &= access == Access::Read;
         }
+        if access != Access::Read {
+            root.count_change();
+        }
         visit.memory = site.memory()?;
         Ok(visit)
     }
@@ -144,6 +175,7 @@ impl Data {
         self.residence.visitors.load(SeqCst) > own_visits
             || self.maps.are_open()
             || self.storage.is_borrowed()
+            || self.residence.is_raw_on_host.load(Relaxed)
     }
 
     fn mirror<'a>(site: &Site<'a>, gpu: &'static Gpu) -> Result<MappedMutexGuard<'a, Mirror>> {
@@ -153,20 +185,19 @@ impl Data {
         // Only a virtual object, at a new verification, changes its layout.
         mirrors[site.part].take_if(|mirror| mirror.layout != layout);
         if mirrors[site.part].is_none() {
-            ensure!(layout.allocation() <= MAX_BYTES, VX_ERROR_NO_MEMORY, "{desc} is too large for a GPU");
-            let allocation = gpu.allocate(layout.allocation())?;
-            let place = Place::whole(allocation.handle(), &layout);
-            let (host_is_current, device_is_current) = (true, false);
-            mirrors[site.part] = Some(Mirror {
-                gpu,
-                allocation: Some(allocation),
-                place,
-                layout,
-                host_is_current,
-                device_is_current,
-                pending: None,
-                transfers: 0,
-            });
+            let margin = raw::margin(site.root, &desc, &layout);
+            let size = layout.allocation() + 2 * margin;
+            ensure!(size <= MAX_BYTES, VX_ERROR_NO_MEMORY, "{desc} is too large for a GPU");
+            let allocation = gpu.allocate(size)?;
+            // Modules take the offset of an image from a handle to be 0.
+            let front = if site.root.storage.is_borrowed() && gpu.info().language == Language::OpenCl {
+                0
+            } else {
+                margin
+            };
+            let place = raw::advanced(Place::whole(allocation.handle(), &layout), front, gpu.info().language);
+            let fresh = Mirror::on_device(gpu, Some(allocation.into()), place, layout);
+            mirrors[site.part] = Some(Mirror { host_is_current: true, device_is_current: false, ..fresh });
         }
         Ok(MutexGuard::map(mirrors, |mirrors| mirrors[site.part].as_mut().expect("it was just made")))
     }
@@ -247,6 +278,7 @@ impl Data {
         let site = self.site(part)?;
         let mut mirror = Self::mirror(&site, gpu)?;
         mirror.pending = Some(stream.ticket());
+        self.count_change();
         // The host may have changed another window of the root in the meantime.
         let is_overtaken = !std::ptr::eq(site.root, self) && !mirror.device_is_current;
         if mirror.host_is_current && (was_volatile || is_overtaken || site.root.is_volatile(0)) {

@@ -27,7 +27,7 @@ impl ImageDesc {
     pub fn new(width: u32, height: u32, format: Format) -> Self {
         use Format::*;
         let space = match format {
-            U1 | U8 | U16 | S16 | U32 | S32 | F32 | F64 => VX_COLOR_SPACE_NONE,
+            U1 | U8 | U16 | S16 | U32 | S32 | F16 | F32 | F64 | F32x3 => VX_COLOR_SPACE_NONE,
             _ => VX_COLOR_SPACE_BT709,
         };
         Self { width, height, format, space, range: VX_CHANNEL_RANGE_FULL }
@@ -158,8 +158,9 @@ pub struct TensorDesc {
 }
 
 impl TensorDesc {
-    /// `dims` has at most [`MAX_TENSOR_RANK`] entries.
+    /// `dims` has at most [`MAX_TENSOR_RANK`] entries. Floats have no fixed point.
     pub fn new(item: ItemType, fixed_point: i8, dims: &[usize]) -> Self {
+        let fixed_point = if item.is_float() { 0 } else { fixed_point };
         let padded = std::array::from_fn(|axis| dims.get(axis).copied().unwrap_or(1));
         Self { item, fixed_point, rank: dims.len(), dims: padded }
     }

@@ -144,6 +144,8 @@ pub enum vx_color_space_e {
     VX_COLOR_SPACE_BT601_525 = 0x6001,
     VX_COLOR_SPACE_BT601_625 = 0x6002,
     VX_COLOR_SPACE_BT709 = 0x6003,
+    // C finds it in `vx_ext_amd.h`.
+    VX_COLOR_SPACE_BT2020 = 0xD06001,
 }
 
 /// The space of a new colour image: BT.709.

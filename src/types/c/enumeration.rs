@@ -91,3 +91,19 @@ c_enums! {
     vx_user_data_object_attribute_e,
     vx_vendor_id_e,
 }
+
+// Of extensions.
+c_enums! {
+    ago_type_public_e,
+    vx_array_attribute_amd_e,
+    vx_context_attribute_amd_e,
+    vx_directive_amd_e,
+    vx_graph_attribute_amd_e,
+    vx_image_attribute_amd_e,
+    vx_kernel_attribute_amd_e,
+    vx_memory_type_amd_e,
+    vx_nn_type_e,
+    vx_node_attribute_amd_e,
+    vx_scalar_attribute_amd_e,
+    vx_tensor_attribute_amd_e,
+}

@@ -1,9 +1,10 @@
 //! The types and constants of the C interface, under their C names.
 //!
-//! The headers in `include/VX` are generated from these files, doc comments included. The generator reads
+//! The headers in `include` are generated from these files, doc comments included. The generator reads
 //! source text, so nothing that C must see may come from a macro or a `const fn`.
 #![allow(non_camel_case_types, non_snake_case)]
 
+mod amd;
 mod attributes;
 mod callbacks;
 mod compatibility;
@@ -12,7 +13,9 @@ mod data_types;
 mod enumeration;
 mod framework;
 mod handles;
+mod icd;
 mod kernels;
+mod nn;
 mod options;
 mod primitives;
 mod status;
@@ -20,6 +23,7 @@ mod structs;
 mod user_data;
 mod vendors;
 
+pub use amd::*;
 pub use attributes::*;
 pub use callbacks::*;
 pub use compatibility::*;
@@ -28,7 +32,9 @@ pub use data_types::*;
 pub use enumeration::*;
 pub use framework::*;
 pub use handles::*;
+pub use icd::*;
 pub use kernels::*;
+pub use nn::*;
 pub use options::*;
 pub use primitives::*;
 pub use status::*;

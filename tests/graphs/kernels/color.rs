@@ -85,7 +85,11 @@ impl Grade {
     }
 
     fn constants(self) -> (f64, f64) {
-        if self.0 == VX_COLOR_SPACE_BT709 { (0.2126, 0.0722) } else { (0.299, 0.114) }
+        match self.0 {
+            VX_COLOR_SPACE_BT709 => (0.2126, 0.0722),
+            VX_COLOR_SPACE_BT2020 => (0.2627, 0.0593),
+            _ => (0.299, 0.114),
+        }
     }
 
     fn read(self, picture: &Picture, x: i32, y: i32) -> Colour {
@@ -129,6 +133,18 @@ impl Grade {
                 [[0.957815, 0.042185, 0.0], [0.0, 1.0, 0.0], [0.0, -0.011934, 1.011934]],
                 [[1.044043, -0.044043, 0.0], [0.0, 1.0, 0.0], [0.0, 0.011793, 0.988207]],
             ],
+            VX_COLOR_SPACE_BT2020 => [
+                [
+                    [0.627404, 0.329283, 0.043313],
+                    [0.069097, 0.91954, 0.011362],
+                    [0.016391, 0.088013, 0.895595],
+                ],
+                [
+                    [1.660491, -0.587641, -0.07285],
+                    [-0.12455, 1.1329, -0.008349],
+                    [-0.018151, -0.100579, 1.11873],
+                ],
+            ],
             _ => [[[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]; 2],
         }
     }
@@ -165,7 +181,18 @@ fn converted(input: &Picture, from: Grade, format: Format, to: Grade) -> (Pictur
             _ => (mean().clamp(0.0, 255.0) * 100.0).round() as i64,
         }
     });
-    (picture, if has_stops { 200 } else { 55 })
+    // Narrowing the gamut subtracts bright channels from dark ones, which magnifies the rounding to those bytes.
+    let is_narrowed = from.0 == VX_COLOR_SPACE_BT2020 && to.0 != from.0 && !is_rgb(input.format);
+    (
+        picture,
+        if is_narrowed {
+            1100
+        } else if has_stops {
+            200
+        } else {
+            55
+        },
+    )
 }
 
 fn convert(scene: &mut Scene) {

@@ -24,7 +24,7 @@ pub unsafe extern "C" fn vxCreateImageFromHandle(
     create(context, |context| {
         // SAFETY: the contract of the entry point.
         let first = unsafe { read("addrs", addrs) }?;
-        let desc = Desc::Image(ImageDesc::new(first.dim_x, first.dim_y, image_format(color)?));
+        let desc = Desc::Image(ImageDesc::new(first.dim_x, first.dim_y, context.format(color)?));
         desc.check_complete()?;
         desc.check_limits()?;
         // SAFETY: the contract of the entry point.

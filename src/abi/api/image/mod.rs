@@ -10,9 +10,10 @@ pub use patch::*;
 
 use super::data::{real, virtual_in};
 use super::query::query;
+use crate::abi::amd;
 use crate::abi::boundary::{self, *};
-use crate::object::Data;
-use crate::stage::{Desc, ImageDesc};
+use crate::object::{Data, Reference};
+use crate::stage::ImageDesc;
 use crate::types::c::*;
 use crate::types::{ensure, parse_enum};
 
@@ -24,7 +25,7 @@ pub extern "C" fn vxCreateImage(
     height: vx_uint32,
     color: vx_df_image,
 ) -> vx_image {
-    create(context, |context| real(&context, ImageDesc::new(width, height, image_format(color)?)))
+    create(context, |context| real(&context, ImageDesc::new(width, height, context.format(color)?)))
 }
 
 /// Creates an image that only the nodes of `graph` can access, and that may never exist in memory. Verification
@@ -36,7 +37,9 @@ pub extern "C" fn vxCreateVirtualImage(
     height: vx_uint32,
     color: vx_df_image,
 ) -> vx_image {
-    create(graph, |graph| virtual_in(&graph, ImageDesc::new(width, height, image_format(color)?)))
+    create(graph, |graph| {
+        virtual_in(&graph, ImageDesc::new(width, height, graph.header().context().format(color)?))
+    })
 }
 
 /// Creates a read-only image in which every pixel is `value`.
@@ -51,7 +54,7 @@ pub unsafe extern "C" fn vxCreateUniformImage(
     create(context, |context| {
         // SAFETY: the contract of the entry point.
         let value = unsafe { read("value", value) }?;
-        Data::uniform_image(&context, ImageDesc::new(width, height, image_format(color)?), value)
+        Data::uniform_image(&context, ImageDesc::new(width, height, context.format(color)?), value)
     })
 }
 
@@ -100,6 +103,10 @@ pub unsafe extern "C" fn vxSetImageAttribute(
     // SAFETY: the contract of the entry point.
     let value = unsafe { Incoming::new(ptr, size) };
     status(image, |image| {
+        if amd::owns(attribute) {
+            // SAFETY: the contract of the entry point.
+            return unsafe { amd::data::set_image(&image, attribute, &value) };
+        }
         let ImageDesc { mut space, mut range, .. } = image.described();
         match boundary::attribute(attribute)? {
             VX_IMAGE_SPACE => space = parse_enum("the colour space", value.get()?)?,
@@ -107,11 +114,7 @@ pub unsafe extern "C" fn vxSetImageAttribute(
             VX_IMAGE_RANGE => range = parse_enum("the channel range", value.get()?)?,
             other => return Err(read_only(other)),
         }
-        image.edit(|desc| {
-            if let Desc::Image(image) = desc {
-                (image.space, image.range) = (space, range);
-            }
-        });
+        image.set_colours(space, range);
         Ok(())
     })
 }
