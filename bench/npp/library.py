@@ -70,7 +70,7 @@ class Plane:
     @property
     def type(self) -> str:
         """As in NPP's names: 8u, 16s or 32f."""
-        return f"{self.dtype.itemsize * 8}{self.dtype.kind}"
+        return f"{self.dtype.itemsize * 8}{self.dtype.kind.replace('i', 's')}"
 
     def moved(self, offset: int) -> Plane:
         return replace(self, pointer=self.pointer + offset)

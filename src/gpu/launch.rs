@@ -20,6 +20,17 @@ pub struct Arguments {
     words: Vec<u32>,
 }
 
+/// The rows for each thread of a stencil, such that all multiprocessors get the same number of blocks. More blocks hide
+/// more latency, but each must first fill its windows.
+fn stencil_rows([across, height]: [u32; 2], warm_up: u32, units: u32) -> u32 {
+    let rows_for = |blocks: u32| {
+        height.div_ceil((blocks * units / across.div_ceil(source::BLOCK[0])).max(1) * source::BLOCK[1])
+    };
+    let time = |&blocks: &u32| (blocks as f32 + 1.0) * (rows_for(blocks) as f32 + 0.6 * warm_up as f32 + 0.5);
+    let best = [1, 2, 3, 4, 8, 16].into_iter().min_by(|a, b| time(a).total_cmp(&time(b)));
+    rows_for(best.unwrap_or(1))
+}
+
 impl Launch {
     /// `is_stored` tells which planes are needed after the launch.
     pub fn new(ops: Vec<Op>, program: &stage::Program, is_stored: &dyn Fn(Value) -> bool) -> Self {
@@ -60,7 +71,7 @@ impl Launch {
             (0, false) if tiling.looks_up => filling.clamp(1, 4),
             (0, false) => 1,
             (_, true) => (2 * filling).clamp(2 + tiling.warm_up, 64),
-            (warm_up, false) => (filling * (2 + warm_up) / 4).clamp(2 + warm_up / 2, 4 * warm_up),
+            (warm_up, false) => stencil_rows([across, height], warm_up, device.units),
         };
         let rows = rows.max(height.div_ceil(stage::MAX_BLOCKS_DOWN));
         (cover([across, height.div_ceil(rows)], source::BLOCK), rows)

@@ -214,7 +214,7 @@ fn the_drivers_errors_are_named_and_leave_the_device_usable() {
     let gpu = Gpu::get().unwrap();
     let error = gpu.allocate(1 << 50).err().unwrap();
     assert!(
-        error.status == VX_ERROR_NO_MEMORY.raw() && error.to_string().contains(" failed with "),
+        error.status == VX_ERROR_NO_MEMORY.raw() && error.to_string().contains("bytes of device memory"),
         "{error}"
     );
     let error = gpu.program("KERNEL(1, 1) run(int a) { a = undeclared; }").err().unwrap();

@@ -36,6 +36,10 @@ typedef unsigned long long uint64;
 #define atomic_cmpxchg atomicCAS
 template <class T> FUNCTION T clamp(T a, T low, T high) { return min(max(a, low), high); }
 #ifdef __CUDACC_RTC__
+#define RARELY(number) asm volatile("" : "+r"(number))
+#define permute __byte_perm
+#define pair_min __vminu2
+#define pair_max __vmaxu2
 #define to_int __float2int_rz
 FUNCTION float rough_sqrt(float a) { float b; asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(b) : "f"(a)); return b; }
 #if __CUDA_ARCH__ >= 610
@@ -44,6 +48,10 @@ FUNCTION float rough_sqrt(float a) { float b; asm("sqrt.approx.ftz.f32 %0, %1;" 
 #else
 FUNCTION int to_int(float a) { return a != a ? 0 : a >= 2147483648.0f ? 2147483647 : (int)max(a, -2147483648.0f); }
 #define rough_sqrt __builtin_amdgcn_sqrtf
+#define RARELY(number)
+typedef ushort Halves __attribute__((vector_size(4)));
+FUNCTION uint pair_min(uint a, uint b) { return (uint)((Halves)a < (Halves)b ? (Halves)a : (Halves)b); }
+FUNCTION uint pair_max(uint a, uint b) { return (uint)((Halves)a > (Halves)b ? (Halves)a : (Halves)b); }
 #endif"#;
 
 impl Compiler {

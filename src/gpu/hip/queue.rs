@@ -122,7 +122,9 @@ impl HipQueue {
     fn flush(&mut self, api: &Api) -> Result<()> {
         let result = self.start_pending(api);
         let Batch { launches, buffers, words } = &mut self.pending;
-        (launches.clear(), buffers.clear(), words.clear());
+        launches.clear();
+        buffers.clear();
+        words.clear();
         result
     }
 

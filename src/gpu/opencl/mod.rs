@@ -13,7 +13,7 @@ pub use interop::adopt;
 use opencl_sys::*;
 
 use super::{Allocation, Candidate, Device, Handle, Info, Language, Program, Queue};
-use crate::types::{Result, error};
+use crate::types::{Result, ensure, error};
 
 const PRELUDE: &str = "#pragma OPENCL FP_CONTRACT OFF
 typedef long int64;
@@ -37,9 +37,20 @@ FUNCTION int to_int(float a) { int b; asm(\"cvt.rzi.s32.f32 %0, %1;\" : \"=r\"(b
 #define dot_bytes dp4a
 FUNCTION uint dp4a(uint a, uint b, uint c) { asm(\"dp4a.u32.u32 %0, %1, %2, %0;\" : \"+r\"(c) : \"r\"(a), \"r\"(b)); return c; }
 #endif
+#define RARELY(number) asm volatile(\"\" : \"+r\"(number))
+FUNCTION uint permute(uint a, uint b, uint c) { uint d; asm(\"prmt.b32 %0, %1, %2, %3;\" : \"=r\"(d) : \"r\"(a), \"r\"(b), \"r\"(c)); return d; }
+#define permute permute
 #else
 #define rough_sqrt sqrt
+#define RARELY(number)
 FUNCTION int to_int(float a) { return a != a ? 0 : a >= 2147483648.0f ? 2147483647 : (int)max(a, -2147483648.0f); }
+#endif
+#if NVIDIA_GENERATION >= 9
+FUNCTION uint pair_min(uint a, uint b) { uint c; asm(\"min.u16x2 %0, %1, %2;\" : \"=r\"(c) : \"r\"(a), \"r\"(b)); return c; }
+FUNCTION uint pair_max(uint a, uint b) { uint c; asm(\"max.u16x2 %0, %1, %2;\" : \"=r\"(c) : \"r\"(a), \"r\"(b)); return c; }
+#else
+FUNCTION uint pair_min(uint a, uint b) { return as_uint(min(as_ushort2(a), as_ushort2(b))); }
+FUNCTION uint pair_max(uint a, uint b) { return as_uint(max(as_ushort2(a), as_ushort2(b))); }
 #endif";
 
 /// The handles that one of the `clGet…IDs` functions lists.
@@ -156,9 +167,8 @@ impl OpenCl {
         } else {
             ""
         };
-        /// From the extension `cl_nv_device_attribute_query`. Other devices refuse the question.
-        const COMPUTE_CAPABILITY_MAJOR: cl_device_info = 0x4000;
-        let generation = id.number::<u32>(COMPUTE_CAPABILITY_MAJOR).unwrap_or(0);
+        // Other vendors' devices refuse the question.
+        let generation = id.number::<u32>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).unwrap_or(0);
         let options = format!("-cl-std=CL1.2 -w{exact} -DNVIDIA_GENERATION={generation}");
         let identity = format!("{name}\n{version}\n{}\n{options}", id.text(CL_DRIVER_VERSION)?);
         let units = id.number::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)?.max(1);
@@ -173,6 +183,13 @@ impl OpenCl {
     }
 
     fn buffer(&self, flags: cl_mem_flags, bytes: usize) -> Result<Owned> {
+        // NVIDIA's driver takes any size, and fails only at the first use.
+        let memory = self.id.number::<u64>(CL_DEVICE_GLOBAL_MEM_SIZE)?;
+        ensure!(
+            bytes as u64 <= memory,
+            VX_ERROR_NO_MEMORY,
+            "{bytes} bytes of device memory are wanted, of {memory}"
+        );
         // SAFETY: no host memory is passed, and the buffer gets its own release function.
         let buffer = unsafe {
             create!(self.api, clCreateBuffer(self.context.raw, CL_MEM_READ_WRITE | flags, bytes, null_mut()))

@@ -3,6 +3,7 @@
 
 mod bindings;
 mod dialect;
+mod line;
 mod rows;
 mod strip;
 mod tiling;
@@ -73,18 +74,32 @@ impl Writer<'_> {
         format!("_a.w{index}")
     }
 
-    /// The expression for the first byte of a value.
-    fn base(&mut self, value: Value) -> String {
+    /// The expression for a value's buffer.
+    fn buffer(&mut self, value: Value) -> String {
         let index = self.buffers.iter().position(|&known| known == value).unwrap_or_else(|| {
             self.buffers.push(value);
             self.buffers.len() - 1
         });
-        format!("(_b{index} + {})", self.word(Word::Offset(value)))
+        format!("_b{index}")
+    }
+
+    /// The expression for the first byte of a value.
+    fn base(&mut self, value: Value) -> String {
+        format!("({} + (uint){})", self.buffer(value), self.word(Word::Offset(value)))
     }
 
     /// The expression for the first byte of a row of a plane.
     fn row(&mut self, value: Value, y: &str) -> String {
         format!("({} + ({y}) * {})", self.base(value), self.word(Word::Stride(value)))
+    }
+
+    /// The expression for a pointer to a byte of a row that exists. It takes one addition of 64 bits.
+    fn address(&mut self, value: Value, kind: &str, y: &str, byte: &str) -> String {
+        let [offset, stride] = [Word::Offset(value), Word::Stride(value)].map(|word| self.word(word));
+        format!(
+            "((GLOBAL {kind} *)({} + (uint)({offset} + ({y}) * {stride} + ({byte}))))",
+            self.buffer(value)
+        )
     }
 
     fn finish(self, block: [u32; 2], tiling: Option<Tiling>) -> Source {

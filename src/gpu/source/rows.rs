@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bindings::element_type;
+use super::line::Line;
 use super::{Word, Writer, emit};
 use crate::stage::Value;
 use crate::types::Format;
@@ -16,7 +16,7 @@ struct Pieces {
 }
 
 impl Pieces {
-    fn new(format: Format, columns: i32) -> Self {
+    fn new(&Line { format, columns, .. }: &Line) -> Self {
         let own = format.bytes(columns as usize) as i32;
         // Rows of bits start anywhere.
         let vector = if format == Format::U1 { 1 } else { 1 << own.trailing_zeros().min(4) };
@@ -38,95 +38,147 @@ impl Pieces {
     }
 }
 
+/// The cells of a row that hold a line's pixels, counted from the thread's first.
+fn cells(line: &Line) -> Range<i32> {
+    let (bits, cell_bits) = (line.format.bits() as i32, 8 * Pieces::new(line).cell);
+    (line.span.start * bits).div_euclid(cell_bits)..(line.span.end * bits - 1).div_euclid(cell_bits) + 1
+}
+
+/// Whether both pixels of every pair are bytes at the same place in their words, so that permutations can move them.
+fn has_parallel_bytes(line: &Line) -> bool {
+    line.is_paired && line.format == Format::U8 && line.half() % 4 == 0
+}
+
 impl Writer<'_> {
-    fn format(&self, value: Value) -> Format {
-        self.program.plane(value).expect("the value is a plane").format
+    /// Declares the array that [`Writer::request`] fills.
+    pub(super) fn declare_cells(&mut self, name: &str, line: &Line) {
+        emit!(self, "uint {name}[{}];", cells(line).len());
     }
 
-    /// Fills the array `to` with the pixels `wanted` of row `y`, counted from the first of the thread's `columns`.
-    /// Places outside the plane get some other pixel's value.
-    pub(super) fn load(&mut self, to: &str, value: Value, y: &str, columns: i32, wanted: Range<i32>) {
-        let format = self.format(value);
-        let (pieces, bits) = (Pieces::new(format, columns), format.bits() as i32);
-        let (row, width) = (self.row(value, y), self.word(Word::Side(value, 0)));
-        emit!(self, "{{\nGLOBAL const uchar *_row = {row};\nconst int _last = ({width} * {bits} - 1) >> 3;");
-        let fetch = |size: i32, index: i32| {
-            let (kind, shift) = (Pieces::type_of(size), size.ilog2());
-            let at = format!("_strip * {} + {index}", pieces.own / size);
+    /// Loads what a line needs of row `y`. Places outside the plane get some other pixel's value.
+    pub(super) fn request(&mut self, to: &str, line: &Line, value: Value, y: &str) {
+        let (pieces, bits) = (Pieces::new(line), line.format.bits());
+        let width = self.word(Word::Side(value, 0));
+        emit!(self, "{{\nconst int _last = ({width} * {bits} - 1) >> 3, _from = {y};");
+        let fetch = |writer: &mut Self, size: i32, index: i32| {
+            let at = format!("_strip * {} + {}", pieces.own, index * size);
             let at = if index < 0 { format!("max({at}, 0)") } else { at };
-            format!("((GLOBAL const {kind} *)_row)[min({at}, _last >> {shift})]")
+            let kind = format!("const {}", Pieces::type_of(size));
+            format!("*{}", writer.address(value, &kind, "_from", &format!("min({at}, _last & -{size})")))
         };
         for index in 0..pieces.own / pieces.vector {
             emit!(
                 self,
                 "const {} _v{index} = {};",
                 Pieces::type_of(pieces.vector),
-                fetch(pieces.vector, index)
+                fetch(self, pieces.vector, index)
             );
         }
-        let cell_bits = 8 * pieces.cell;
-        let first = (wanted.start * bits).div_euclid(cell_bits);
-        for index in first..=(wanted.end * bits - 1).div_euclid(cell_bits) {
+        for (place, index) in cells(line).enumerate() {
             let is_own = (0..pieces.own / pieces.cell).contains(&index);
-            let cell = if is_own { pieces.cell(index) } else { fetch(pieces.cell, index) };
-            emit!(self, "const uint _c{} = {cell};", index - first);
-        }
-        for (place, column) in wanted.enumerate() {
-            let (cell, shift) =
-                ((column * bits).div_euclid(cell_bits) - first, (column * bits).rem_euclid(cell_bits));
-            let mut raw = format!("_c{cell} >> {shift}");
-            if shift + bits > cell_bits {
-                raw = format!("{raw} | _c{} << {}", cell + 1, cell_bits - shift);
-            }
-            match format {
-                Format::S16 => emit!(self, "{to}[{place}] = (short)({raw});"),
-                Format::F32 => emit!(self, "{to}[{place}] = as_float({raw});"),
-                _ => emit!(self, "{to}[{place}] = ({raw}) & {:#x}u;", u32::MAX >> (32 - bits)),
-            }
+            emit!(
+                self,
+                "{to}[{place}] = {};",
+                if is_own { pieces.cell(index) } else { fetch(self, pieces.cell, index) }
+            );
         }
         emit!(self, "}}");
     }
 
-    /// Writes the thread's `columns` of row `y` from `from[first]` on, but nothing past the plane's width.
-    pub(super) fn store(&mut self, from: &str, first: i32, value: Value, y: &str, columns: i32) {
-        let format = self.format(value);
-        let (pieces, bits) = (Pieces::new(format, columns), format.bits() as i32);
-        let (row, cell_bits) = (self.row(value, y), 8 * pieces.cell);
-        emit!(self, "{{\nGLOBAL uchar *_row = {row} + _strip * {};", pieces.own);
+    /// Fills a line from the cells that were [requested](Writer::request) for it.
+    pub(super) fn unpack(&mut self, line: &Line, from: &str) {
+        let (bits, cell_bits) = (line.format.bits() as i32, 8 * Pieces::new(line).cell);
+        let place = |column: i32| {
+            ((column * bits).div_euclid(cell_bits) - cells(line).start, (column * bits).rem_euclid(cell_bits))
+        };
+        let pixel = |column: i32| {
+            let (cell, shift) = place(column);
+            let mut raw = format!("{from}[{cell}] >> {shift}");
+            if shift + bits > cell_bits {
+                raw = format!("{raw} | {from}[{}] << {}", cell + 1, cell_bits - shift);
+            }
+            match line.format {
+                Format::S16 => format!("(short)({raw})"),
+                Format::F32 => format!("as_float({raw})"),
+                _ => format!("(({raw}) & {:#x}u)", u32::MAX >> (32 - bits)),
+            }
+        };
+        for (register, column) in (0..line.registers()).zip(line.span.start..) {
+            let contents = if has_parallel_bytes(line) {
+                let ((low, shift), (high, _)) = (place(column), place(column + line.half()));
+                let (halves, bytes) =
+                    ([0x5410, 0x7632][shift as usize / 16], [0x4240, 0x4341][shift as usize / 8 % 2]);
+                format!("permute(permute({from}[{low}], {from}[{high}], {halves:#x}), 0, {bytes:#x})")
+            } else if line.is_paired {
+                format!("pair_of({}, {})", pixel(column), pixel(column + line.half()))
+            } else {
+                pixel(column)
+            };
+            emit!(self, "{}[{register}] = {contents};", line.name);
+        }
+    }
+
+    /// Writes the thread's own pixels of a line to row `y`, but nothing past the plane's width.
+    pub(super) fn store(&mut self, line: &Line, value: Value, y: &str) {
+        let Line { ref name, format, columns, span: Range { start, .. }, .. } = *line;
+        let (pieces, bits) = (Pieces::new(line), format.bits() as i32);
+        let (row, cell_bits) =
+            (self.address(value, "uchar", y, &format!("_strip * {}", pieces.own)), 8 * pieces.cell);
+        emit!(self, "{{\nGLOBAL uchar *_row = {row};");
         for index in 0..pieces.own / pieces.vector {
             emit!(self, "{} _v{index};", Pieces::type_of(pieces.vector));
         }
         for cell in 0..pieces.own / pieces.cell {
             let part = |column: i32| {
                 let (pixel, shift) =
-                    (format!("{from}[{}]", first + column), column * bits - cell * cell_bits);
+                    (line.get(&(column - start).to_string(), false), column * bits - cell * cell_bits);
                 let raw = match format {
                     Format::F32 => format!("(uint)as_int({pixel})"),
                     _ => format!("((uint){pixel} & {:#x}u)", u32::MAX >> (32 - bits)),
                 };
                 if shift < 0 { format!("{raw} >> {}", -shift) } else { format!("{raw} << {shift}") }
             };
-            let parts: Vec<_> =
-                (cell * cell_bits / bits..=((cell + 1) * cell_bits - 1) / bits).map(part).collect();
-            emit!(self, "{} = {};", pieces.cell(cell), parts.join(" | "));
+            let contents = if has_parallel_bytes(line) {
+                let (first, halves) =
+                    (4 * cell % line.half() - start, [0x5410, 0x7632][(4 * cell / line.half()) as usize]);
+                let [a, b] = [first, first + 2].map(|at| format!("{name}[{at}] + {name}[{at} + 1] * 256"));
+                format!("permute({a}, {b}, {halves:#x})")
+            } else {
+                (cell * cell_bits / bits..=((cell + 1) * cell_bits - 1) / bits)
+                    .map(part)
+                    .collect::<Vec<_>>()
+                    .join(" | ")
+            };
+            emit!(self, "{} = {contents};", pieces.cell(cell));
         }
         emit!(self, "if (_room >= {columns}) {{");
         for index in 0..pieces.own / pieces.vector {
             emit!(self, "((GLOBAL {} *)_row)[{index}] = _v{index};", Pieces::type_of(pieces.vector));
         }
-        emit!(self, "}} else {{");
-        let each = format!("UNROLL for (int _i = 0; _i < {}; _i++) if (_i < _room)", columns - 1);
-        match format {
-            // The rest of the last byte may be a neighbour's.
-            Format::U1 => (0..pieces.own).for_each(|byte| {
-                let mask = format!("((1 << min(_room - {}, 8)) - 1)", 8 * byte);
-                emit!(self, "if (_room > {}) _row[{byte}] ^= (_row[{byte}] ^ _v{byte}) & {mask};", 8 * byte);
-            }),
-            Format::Rgb => emit!(
+        emit!(self, "}} else {{\nint _bits = _room * {bits};\nRARELY(_bits);\nuint _rest = 0;");
+        for cell in 0..pieces.own / pieces.cell {
+            let (contents, kind) = (pieces.cell(cell), Pieces::type_of(pieces.cell));
+            emit!(
                 self,
-                "{each} for (int _c = 0; _c < 3; _c++) _row[3 * _i + _c] = {from}[{first} + _i] >> 8 * _c;"
-            ),
-            _ => emit!(self, "{each} ((GLOBAL {} *)_row)[_i] = {from}[{first} + _i];", element_type(format)),
+                "if (_bits >= {}) ((GLOBAL {kind} *)_row)[{cell}] = {contents};",
+                (cell + 1) * cell_bits
+            );
+            emit!(self, "if (_bits >= {}) _rest = {contents};", cell * cell_bits);
+        }
+        if format == Format::U1 {
+            // The rest of the last byte may be a neighbour's.
+            emit!(
+                self,
+                "if (_bits & 7) _row[_bits >> 3] ^= (_row[_bits >> 3] ^ _rest) & ((1 << (_bits & 7)) - 1);"
+            );
+        } else {
+            emit!(self, "UNROLL for (int _i = 0; _i < {}; _i++)", pieces.cell - 1);
+            emit!(
+                self,
+                "if (8 * _i < (_bits & {})) _row[(_bits >> 3 & -{}) + _i] = _rest >> 8 * _i;",
+                cell_bits - 1,
+                pieces.cell
+            );
         }
         emit!(self, "}}\n}}");
     }

@@ -1,9 +1,10 @@
 //! The loop of a thread down its strip. In each turn, every value gets one more row: a value that others read with
 //! a radius runs that many rows ahead of them.
 
-use std::ops::Range;
+use std::fmt::Display;
 
-use super::bindings::{Macro, pixel_type};
+use super::bindings::Macro;
+use super::line::Line;
 use super::tiling::{Halos, Window, domain, made_planes, windows};
 use super::{BLOCK, Tiling, Word, Writer, emit};
 use crate::stage::*;
@@ -26,7 +27,7 @@ pub fn write(writer: &mut Writer, is_stored: &dyn Fn(Value) -> bool) -> Tiling {
     };
     let tiling = Tiling {
         size: domain(&ops[0], program).expect("a shader over pixels has a plane"),
-        columns: halos.columns(ops, program),
+        columns: halos.columns(ops, program, is_stored),
         warm_up: 2 * halos.windows.iter().map(|window| window.halo.y).max().unwrap_or(0),
         reduces: parts().any(|parts| !parts.after.is_empty()),
         looks_up: ops.iter().filter_map(Op::shader).any(|shader| !shader.tables.is_empty()),
@@ -49,17 +50,33 @@ pub fn write(writer: &mut Writer, is_stored: &dyn Fn(Value) -> bool) -> Tiling {
 
     emit!(writer, "if (_room > 0 && _y0 < _height) {{");
     let mut strip = Strip { writer, halos: &halos, columns: columns as i32, warm_up };
+    let mut present: Vec<Value> = ops.iter().flat_map(|op| &op.ports.writes).copied().collect();
     for (index, window) in halos.windows.iter().enumerate() {
-        let (kind, len) = (strip.kind(window.read.value), strip.len(window.halo));
-        emit!(strip.writer, "{kind} _w{index}[{}][{len}] = {{{{0}}}};", window.depth);
+        let line = strip.window_line(index, "");
+        emit!(strip.writer, "{} _w{index}[{}][{}] = {{{{0}}}};", line.kind(), window.depth, line.registers());
+        if !present.contains(&window.read.value) && strip.window(window.read.value, None).0 == index {
+            strip.writer.declare_cells(&format!("_c{index}"), &line);
+            if strip.loads_ahead() {
+                strip.request(index, &format!("_y0 - {}", 2 * window.halo.y));
+            }
+        }
     }
     emit!(strip.writer, "for (int _t = _y0 - {warm_up}; _t < _y1; _t++) {{");
-    let mut present: Vec<Value> = ops.iter().flat_map(|op| &op.ports.writes).copied().collect();
+    // Windows move even before their first row comes, so that the compiler sees that the oldest is never kept.
+    for (index, window) in halos.windows.iter().enumerate() {
+        let [older, next] = ["_j", "_j + 1"].map(|row| strip.window_line(index, row));
+        emit!(
+            strip.writer,
+            "UNROLL for (int _j = 0; _j < {}; _j++) {}",
+            window.depth - 1,
+            older.assign(&next)
+        );
+    }
     for (index, (op, parts)) in ops.iter().zip(parts()).enumerate() {
         for input in op.shader().into_iter().flat_map(windows) {
             if !present.contains(&input.read.value) {
                 present.push(input.read.value);
-                strip.fetch(&input.read);
+                strip.fetch(input.read.value);
             }
         }
         strip.compute(index, parts, is_stored);
@@ -70,21 +87,33 @@ pub fn write(writer: &mut Writer, is_stored: &dyn Fn(Value) -> bool) -> Tiling {
 }
 
 impl Strip<'_, '_> {
-    fn kind(&self, value: Value) -> &'static str {
-        pixel_type(self.writer.program.plane(value).expect("the value is a plane").format)
+    fn line(&self, name: impl Into<String>, value: Value, halo: Radius, is_paired: bool) -> Line {
+        let format = self.writer.program.plane(value).expect("the value is a plane").format;
+        let (columns, halo) = (self.columns, halo.x as i32);
+        Line { name: name.into(), format, columns, span: -halo..columns + halo, is_paired }
     }
 
-    fn len(&self, halo: Radius) -> i32 {
-        self.columns + 2 * halo.x as i32
+    /// A row of a window.
+    fn window_line(&self, index: usize, row: impl Display) -> Line {
+        let Window { read, halo, is_paired, .. } = self.halos.windows[index];
+        self.line(format!("_w{index}[{row}]"), read.value, halo, is_paired)
     }
 
-    fn window(&self, read: &Read) -> (usize, &Window) {
+    /// The window that serves a read of a value, or else its first.
+    fn window(&self, value: Value, read: Option<&Read>) -> (usize, &Window) {
+        let serves =
+            |window: &Window| window.read.value == value && read.is_none_or(|read| window.serves(read));
         self.halos
             .windows
             .iter()
             .enumerate()
-            .find(|(_, window)| window.serves(read))
+            .find(|(_, window)| serves(window))
             .expect("every read has a window")
+    }
+
+    /// Whether a turn loads the rows of the next. Stencils leave room for few threads, which cannot hide the wait.
+    fn loads_ahead(&self) -> bool {
+        self.warm_up > 0
     }
 
     /// Opens the block that makes row `_y` of something with this halo.
@@ -96,59 +125,44 @@ impl Strip<'_, '_> {
         emit!(self.writer, "{{\nconst int _y = _t + {};", halo.y);
     }
 
-    /// Loads the next row of a plane in memory.
-    fn fetch(&mut self, read: &Read) {
-        let halo = self.window(read).1.halo;
+    /// Loads the row that a window gets in a turn.
+    fn request(&mut self, index: usize, turn: &str) {
+        let (Window { read, halo, .. }, line) = (&self.halos.windows[index], self.window_line(index, ""));
+        let y = format!("clamp({turn} + {}, 0, {} - 1)", halo.y, self.writer.word(Word::Side(read.value, 1)));
+        self.writer.request(&format!("_c{index}"), &line, read.value, &y);
+    }
+
+    /// Gives the windows of a plane in memory their next row.
+    fn fetch(&mut self, value: Value) {
+        let (index, &Window { halo, .. }) = self.window(value, None);
+        let new = self.window_line(index, "").named("_new");
         self.open(halo);
-        emit!(self.writer, "{} _new[{}];", self.kind(read.value), self.len(halo));
-        let y = format!("clamp(_y, 0, {} - 1)", self.writer.word(Word::Side(read.value, 1)));
-        self.writer.load(
-            "_new",
-            read.value,
-            &y,
-            self.columns,
-            -(halo.x as i32)..self.columns + halo.x as i32,
-        );
-        self.push(read.value, "_new");
+        if !self.loads_ahead() {
+            self.request(index, "_t");
+        }
+        emit!(self.writer, "{};", new.declaration());
+        self.writer.unpack(&new, &format!("_c{index}"));
+        if self.loads_ahead() {
+            self.request(index, "_t + 1");
+        }
+        self.push(value, &new);
         emit!(self.writer, "}}");
     }
 
-    /// Gives a row whose first pixel is in column `x` the left and right borders of a read.
-    fn add_edges(&mut self, row: &str, x: &str, len: i32, read: &Read) {
-        let ([left, _, right, _], outside) = (self.writer.bounds(read), self.writer.outside(read));
-        let [next, previous] =
-            ["+", "-"].map(|sign| outside.clone().unwrap_or(format!("{row}[_i {sign} 1]")));
-        emit!(self.writer, "if ({x} < {left} || {x} + {len} > {right}) {{");
-        emit!(
-            self.writer,
-            "UNROLL for (int _i = {len} - 2; _i >= 0; _i--) if ({x} + _i < {left}) {row}[_i] = {next};"
-        );
-        emit!(
-            self.writer,
-            "UNROLL for (int _i = 1; _i < {len}; _i++) if ({x} + _i >= {right}) {row}[_i] = {previous};"
-        );
-        emit!(self.writer, "}}");
-    }
-
-    /// Moves the windows of a value down to its new row.
-    fn push(&mut self, value: Value, new: &str) {
-        for (index, window) in
-            self.halos.windows.iter().enumerate().filter(|(_, window)| window.read.value == value)
-        {
-            let (name, last, len) = (format!("_w{index}"), window.depth - 1, self.len(window.halo));
-            let columns = format!("UNROLL for (int _i = 0; _i < {len}; _i++)");
-            let older = format!("UNROLL for (int _j = 0; _j < {last}; _j++) {columns} {name}[_j][_i]");
-            emit!(self.writer, "{older} = {name}[_j + 1][_i];\n{columns} {name}[{last}][_i] = {new}[_i];");
+    /// Gives the windows of a value their newest row.
+    fn push(&mut self, value: Value, new: &Line) {
+        let windows = self.halos.windows.iter().enumerate().filter(|(_, window)| window.read.value == value);
+        for (index, window) in windows {
+            let last = window.depth as i32 - 1;
+            let [newest, above] = [last, last - 1].map(|row| self.window_line(index, row));
+            let older = self.window_line(index, "_j");
+            let each_older = format!("UNROLL for (int _j = 0; _j < {last}; _j++)");
+            emit!(self.writer, "{}", newest.assign(new));
             if !window.has_border {
                 continue;
             }
             if window.halo.x > 0 {
-                self.add_edges(
-                    &format!("{name}[{last}]"),
-                    &format!("_x0 - {}", window.halo.x),
-                    len,
-                    &window.read,
-                );
+                self.writer.add_edges(&newest, "_x0", &window.read);
             }
             // Rows from memory are clamped to the plane already.
             let is_clamped = window.read.border == Border::Undefined
@@ -156,10 +170,13 @@ impl Strip<'_, '_> {
             if last > 0 && !is_clamped {
                 let ([_, top, _, bottom], outside) =
                     (self.writer.bounds(&window.read), self.writer.outside(&window.read));
-                let [above, newest] =
-                    [last - 1, last].map(|row| outside.clone().unwrap_or(format!("{name}[{row}][_i]")));
-                emit!(self.writer, "if (_y >= {bottom}) {columns} {name}[{last}][_i] = {above};");
-                emit!(self.writer, "if (_y == {top}) {older} = {newest};");
+                let fill = |to: &Line, from: &Line| match &outside {
+                    Some(pixel) => format!("{} {}[_i] = {};", to.each(), to.name, to.splat(pixel)),
+                    None => to.assign(from),
+                };
+                emit!(self.writer, "if (_y >= {bottom} || _y == {top}) {{\nint _at = _y;\nRARELY(_at);");
+                emit!(self.writer, "if (_at >= {bottom}) {}", fill(&newest, &above));
+                emit!(self.writer, "if (_at == {top}) {each_older} {}\n}}", fill(&older, &newest));
             }
         }
     }
@@ -183,44 +200,57 @@ impl Strip<'_, '_> {
         };
         let reach =
             |step: Step, radius: u32| -(radius as i32)..radius as i32 + 1 + i32::from(step == Step::Double);
-        let (radius, halo) = (read.footprint.radius(), halo.x as i32);
+        let (radius, array) = (read.footprint.radius(), format!("_r{name}"));
         let (sideways, rows) = (reach(across, radius.x), reach(down, radius.y));
-        let wanted: Range<i32> =
+        let (mut line, halo) = (self.line(format!("{array}[_j]"), read.value, halo, false), halo.x as i32);
+        line.span =
             scaled(across, -halo) + sideways.start..scaled(across, self.columns + halo - 1) + sideways.end;
-        let (array, len, own) = (format!("_r{name}"), wanted.len() as i32, scaled(across, self.columns));
+        line.columns = scaled(across, self.columns);
 
-        emit!(self.writer, "{} {array}[{}][{len}];", self.kind(read.value), rows.len());
+        emit!(self.writer, "{} {array}[{}][{}];", line.kind(), rows.len(), line.registers());
         let ([_, top, _, bottom], outside) = (self.writer.bounds(read), self.writer.outside(read));
         let each_row = format!("UNROLL for (int _j = 0; _j < {}; _j++)", rows.len());
         let from = format!("{} + _j + {}", expression(down, "_y"), rows.start);
-        let (row, y) = (format!("{array}[_j]"), format!("clamp({from}, {top}, {bottom} - 1)"));
+        let y = format!("clamp({from}, {top}, {bottom} - 1)");
         // All the loads start before the first branch.
-        emit!(self.writer, "{each_row}");
-        self.writer.load(&row, read.value, &y, own, wanted.clone());
         emit!(self.writer, "{each_row} {{");
-        self.add_edges(&row, &format!("_strip * {own} + {}", wanted.start), len, read);
+        self.writer.declare_cells("_cells", &line);
+        self.writer.request("_cells", &line, read.value, &y);
+        self.writer.unpack(&line, "_cells");
+        emit!(self.writer, "}}\n{each_row} {{");
+        if radius.x > 0 || halo > 0 || across == Step::Double {
+            self.writer.add_edges(&line, &format!("_strip * {}", line.columns), read);
+        }
         if let Some(outside) = outside {
-            emit!(
-                self.writer,
-                "if ({from} != {y}) UNROLL for (int _i = 0; _i < {len}; _i++) {row}[_i] = {outside};"
-            );
+            emit!(self.writer, "if ({from} != {y}) {} {}[_i] = {outside};", line.each(), line.name);
         }
         emit!(self.writer, "}}");
         let column = expression(across, &format!("_i - {halo}"));
         (
             format!("{name}(_dx, _dy)"),
-            format!("{array}[(_dy) - {}][{column} + (_dx) - {}]", rows.start, wanted.start),
+            format!("{array}[(_dy) - {}][{column} + (_dx) - {}]", rows.start, line.span.start),
         )
     }
 
     /// The macro through which an operation with this halo reads a window, where `_i` counts from `shift` columns
     /// before the operation's first.
-    fn window_macro(&self, Input { name, read, .. }: &Input, halo: Radius, shift: u32) -> Macro {
-        let (index, window) = self.window(read);
+    fn window_macro(
+        &self,
+        Input { name, read, .. }: &Input,
+        halo: Radius,
+        shift: u32,
+        as_pair: bool,
+    ) -> Macro {
+        let (index, window) = self.window(read.value, Some(read));
         let (row, column) = (window.depth - 1 - (window.halo.y - halo.y), window.halo.x - halo.x - shift);
         match read.footprint {
-            Footprint::POINT => (name.to_string(), format!("_w{index}[{row}][_i + {column}]")),
-            _ => (format!("{name}(_dx, _dy)"), format!("_w{index}[{row} + (_dy)][_i + {column} + (_dx)]")),
+            Footprint::POINT => {
+                (name.to_string(), self.window_line(index, row).get(&format!("_i + {column}"), as_pair))
+            }
+            _ => {
+                let line = self.window_line(index, format_args!("{row} + (_dy)"));
+                (format!("{name}(_dx, _dy)"), line.get(&format!("_i + {column} + (_dx)"), as_pair))
+            }
         }
     }
 
@@ -229,21 +259,24 @@ impl Strip<'_, '_> {
         let (ops, program) = (self.writer.ops, self.writer.program);
         let (shader, halo) =
             (ops[index].shader().expect("a launch consists of shaders"), self.halos.ops[index]);
-        let (len, made) =
-            (self.len(halo), made_planes(shader, program).map(|(output, _)| output).collect::<Vec<_>>());
+        let line =
+            |output: &Output| self.line(format!("_n{}", output.name), output.value, halo, parts.is_paired);
+        let made: Vec<_> = made_planes(shader, program).map(|(output, _)| (output, line(output))).collect();
+        let len = self.columns / if parts.is_paired { 2 } else { 1 } + 2 * halo.x as i32;
         emit!(self.writer, "// {}", ops[index].name());
         self.open(halo);
-        let mut macros: Vec<_> = windows(shader).map(|input| self.window_macro(input, halo, 0)).collect();
+        let mut macros: Vec<_> =
+            windows(shader).map(|input| self.window_macro(input, halo, 0, parts.is_paired)).collect();
         for input in &shader.inputs {
             macros.extend(input.steps.map(|steps| self.fetch_stepped(input, steps, halo)));
         }
 
         if !parts.column_names.is_empty() {
             let (reach, names) = (shader.inputs[0].read.footprint.radius().x, parts.column_names);
-            let len = len + 2 * reach as i32;
-            names.iter().for_each(|name| emit!(self.writer, "int _k{name}[{len}];"));
-            emit!(self.writer, "UNROLL for (int _i = 0; _i < {len}; _i++) {{\nint {};", names.join(", "));
-            let window = self.window_macro(&shader.inputs[0], halo, reach);
+            let (len, kind) = (len + 2 * reach as i32, if parts.is_paired { "uint" } else { "int" });
+            names.iter().for_each(|name| emit!(self.writer, "{kind} _k{name}[{len}];"));
+            emit!(self.writer, "UNROLL for (int _i = 0; _i < {len}; _i++) {{\n{kind} {};", names.join(", "));
+            let window = self.window_macro(&shader.inputs[0], halo, reach, parts.is_paired);
             self.writer.snippet(index, &parts.column, vec![window]);
             names.iter().for_each(|name| emit!(self.writer, "_k{name}[_i] = {name};"));
             emit!(self.writer, "}}");
@@ -252,31 +285,41 @@ impl Strip<'_, '_> {
             );
         }
 
-        made.iter()
-            .for_each(|output| emit!(self.writer, "{} _n{}[{len}];", self.kind(output.value), output.name));
-        emit!(self.writer, "UNROLL for (int _i = 0; _i < {len}; _i++) {{\nconst int _c = _i - {};", halo.x);
-        emit!(
-            self.writer,
-            "const int x = clamp(_x0 + _c, 0, _width - 1), y = clamp(_y, 0, _height - 1), odd_x = _c & 1;"
-        );
-        emit!(
-            self.writer,
-            "const bool is_own = _c >= 0 && _c < {} && _c < _room && _y >= _y0 && _y < _y1;",
-            self.columns
-        );
-        made.iter().for_each(|output| emit!(self.writer, "{} {};", self.kind(output.value), output.name));
-        emit!(self.writer, "{}{{", if made.is_empty() { "if (is_own) " } else { "" });
-        self.writer.snippet(index, &shader.code, macros);
-        emit!(self.writer, "}}");
-        made.iter().for_each(|output| emit!(self.writer, "_n{0}[_i] = {0};", output.name));
-        emit!(self.writer, "}}");
+        made.iter().for_each(|(_, line)| emit!(self.writer, "{};", line.declaration()));
+        let shortcut =
+            parts.shortcut.iter().map(|(condition, code)| (format!("if ({condition})"), code, "else"));
+        for (condition, code, otherwise) in shortcut.chain([(String::new(), &shader.code, "")]) {
+            self.writer.snippet(index, &condition, Vec::new());
+            emit!(
+                self.writer,
+                "{{\nUNROLL for (int _i = 0; _i < {len}; _i++) {{\nconst int _c = _i - {};",
+                halo.x
+            );
+            emit!(
+                self.writer,
+                "const int x = clamp(_x0 + _c, 0, _width - 1), y = clamp(_y, 0, _height - 1), odd_x = _c & 1;"
+            );
+            emit!(
+                self.writer,
+                "const bool is_own = _c >= 0 && _c < {} && _c < _room && _y >= _y0 && _y < _y1;",
+                self.columns
+            );
+            made.iter().for_each(|(output, line)| emit!(self.writer, "{} {};", line.kind(), output.name));
+            emit!(self.writer, "{}{{", if made.is_empty() { "if (is_own) " } else { "" });
+            self.writer.snippet(index, code, macros.clone());
+            emit!(self.writer, "}}");
+            made.iter().for_each(|(output, line)| emit!(self.writer, "{}[_i] = {};", line.name, output.name));
+            emit!(self.writer, "}}\n}} {otherwise}");
+        }
 
-        for Output { name, value, .. } in made {
-            if is_stored(*value) {
-                emit!(self.writer, "if (_y >= _y0 && _y < _y1)");
-                self.writer.store(&format!("_n{name}"), halo.x as i32, *value, "_y", self.columns);
+        for (output, line) in &made {
+            if is_stored(output.value) {
+                if halo.y > 0 {
+                    emit!(self.writer, "if (_y >= _y0 && _y < _y1)");
+                }
+                self.writer.store(line, output.value, "_y");
             }
-            self.push(*value, &format!("_n{name}"));
+            self.push(output.value, line);
         }
         emit!(self.writer, "}}");
     }

@@ -48,6 +48,8 @@ pub struct Window {
     pub depth: u32,
     /// Whether any reader looks beyond its own pixel.
     pub has_border: bool,
+    /// Whether any reader takes its pixels in pairs.
+    pub is_paired: bool,
 }
 
 /// A defined border replaces the pixels outside the valid region, which a point-wise reader must still see.
@@ -67,6 +69,10 @@ pub struct Halos {
     pub windows: Vec<Window>,
 }
 
+fn is_paired(op: &Op) -> bool {
+    matches!(op.shader(), Some(Shader { threads: Threads::Pixels(parts), .. }) if parts.is_paired)
+}
+
 fn wider(a: Radius, b: Radius) -> Radius {
     Radius { x: a.x.max(b.x), y: a.y.max(b.y) }
 }
@@ -74,32 +80,38 @@ fn wider(a: Radius, b: Radius) -> Radius {
 impl Halos {
     pub fn of(ops: &[&Op]) -> Self {
         let mut halos = vec![Radius::default(); ops.len()];
-        // Every read, with the halo of its reader.
-        let mut reads: Vec<(Read, Radius)> = Vec::new();
-        let reach = |(read, halo): &(Read, Radius)| {
+        // Every read, with the halo of its reader and whether that takes pairs.
+        let mut reads: Vec<(Read, Radius, bool)> = Vec::new();
+        let reach = |(read, halo, _): &(Read, Radius, bool)| {
             let radius = read.footprint.radius();
             Radius { x: halo.x + radius.x, y: halo.y + radius.y }
         };
         for (index, op) in ops.iter().enumerate().rev() {
-            let readers = reads.iter().filter(|(read, _)| op.ports.writes.contains(&read.value));
+            let readers = reads.iter().filter(|(read, ..)| op.ports.writes.contains(&read.value));
             halos[index] = readers.map(reach).fold(Radius::default(), wider);
-            reads.extend(op.shader().into_iter().flat_map(windows).map(|input| (input.read, halos[index])));
+            reads.extend(
+                op.shader()
+                    .into_iter()
+                    .flat_map(windows)
+                    .map(|input| (input.read, halos[index], is_paired(op))),
+            );
         }
 
         let mut windows: Vec<Window> = Vec::new();
-        for (read, reader) in &reads {
+        for &(ref read, reader, is_paired) in &reads {
             let halo = match ops.iter().position(|op| op.ports.writes.contains(&read.value)) {
                 Some(producer) => halos[producer],
                 None => reads
                     .iter()
-                    .filter(|(other, _)| other.value == read.value)
+                    .filter(|(other, ..)| other.value == read.value)
                     .map(reach)
-                    .fold(*reader, wider),
+                    .fold(reader, wider),
             };
             let depth = halo.y - reader.y + read.footprint.radius().y + 1;
             match windows.iter_mut().find(|window| window.serves(read)) {
                 Some(window) => {
                     window.depth = window.depth.max(depth);
+                    window.is_paired |= is_paired;
                     window.has_border |= read.footprint != Footprint::POINT;
                 }
                 None => {
@@ -109,6 +121,7 @@ impl Halos {
                         halo,
                         depth,
                         has_border,
+                        is_paired,
                     });
                 }
             }
@@ -118,12 +131,13 @@ impl Halos {
 
     /// About how many registers the windows take, with strips of this width.
     fn registers(&self, columns: u32) -> u32 {
-        let kept = self.windows.iter().map(|window| (window.depth - 1) * (columns + 2 * window.halo.x));
+        let row = |window: &Window| (columns >> u32::from(window.is_paired)) + 2 * window.halo.x;
+        let kept = self.windows.iter().map(|window| (window.depth - 1) * row(window));
         kept.sum::<u32>() + 2 * columns
     }
 
     /// The widest strips whose windows leave room for the work itself.
-    pub fn columns(&self, ops: &[Op], program: &Program) -> u32 {
+    pub fn columns(&self, ops: &[Op], program: &Program, is_stored: &dyn Fn(Value) -> bool) -> u32 {
         let shaders = || ops.iter().filter_map(Op::shader);
         let inputs = || shaders().flat_map(|shader| &shader.inputs);
         let tiled = inputs().filter(|input| input.read.footprint != Footprint::Whole);
@@ -139,13 +153,20 @@ impl Halos {
             && self.windows.iter().all(|window| window.halo == Radius::default())
             && inputs().all(|input| input.steps.is_none())
             && planes().all(|plane| plane.format.bits() <= 8);
+        let stored = shaders()
+            .flat_map(|shader| made_planes(shader, program))
+            .filter(|(output, _)| is_stored(output.value));
+        let stored_bits = stored.map(|(_, plane)| plane.format.bits()).max().unwrap_or(0);
+        let mut stencils = self.windows.iter().filter(|window| window.depth > 1).peekable();
+        let keeps_only_pairs = stencils.peek().is_some() && stencils.all(|window| window.is_paired);
         match () {
             // A thread owns whole bytes.
             () if has_bits && inputs().any(|input| input.steps.is_some_and(|[x, _]| x == Step::Half)) => 16,
             () if has_bits => 8,
-            // Neighbouring threads should gather from neighbouring places.
-            () if gathers || self.registers(8) > Budget::REGISTERS => 4,
+            // Neighbouring threads should gather from neighbouring places, and fill a line with one store each.
+            () if gathers || stored_bits > 24 || self.registers(8) > Budget::MOST_REGISTERS => 4,
             () if is_light => 16,
+            () if keeps_only_pairs && stored_bits <= 8 && self.registers(16) <= Budget::MOST_REGISTERS => 16,
             () => 8,
         }
     }
@@ -155,7 +176,9 @@ impl Halos {
 pub struct Budget;
 
 impl Budget {
-    const REGISTERS: u32 = 130;
+    /// Beyond this, two kernels with more threads each are quicker than one.
+    const REGISTERS: u32 = 70;
+    const MOST_REGISTERS: u32 = 130;
     const MAX_HALO: u32 = 4;
     /// Every device takes 1024 bytes of arguments.
     const WORDS: usize = 240;

@@ -67,41 +67,69 @@ impl Mask {
     ) {
         let (Radius { x, y }, input) = (mask(stage).radius, gpu.input(0));
         let (columns, rows) = (2 * x as usize + 1, 2 * y as usize + 1);
-        // Pixels that the mask leaves out become greater than any other.
-        let (each, pixel) = (
-            format!(
-                "UNROLL for (int dy = -{y}; dy <= {y}; dy++) UNROLL for (int dx = -{x}; dx <= {x}; dx++)"
-            ),
-            |flip: u8| format!("((src(dx, dy) ^ {flip}) | excluded[(dy + {y}) * {columns} + dx + {x}])"),
-        );
-        let ones = if input.format == U1 { 1 } else { 255 };
+        let area = columns * rows;
+        let each = format!("UNROLL for (int i = 0; i < {area}; i++)");
+        let pixels = format!("src(i % {columns} - {x}, i / {columns} - {y})");
         let code = match function {
-            VX_NONLINEAR_FILTER_MIN => format!("dst = 255;\n{each} dst = min(dst, {});", pixel(0)),
-            VX_NONLINEAR_FILTER_MAX => {
-                format!("dst = 255;\n{each} dst = min(dst, {});\ndst ^= {ones};", pixel(ones))
+            VX_NONLINEAR_FILTER_MIN => {
+                format!("dst = ~0u;\n{each} dst = pair_min(dst, {pixels} + biases[i]);\ndst &= BOTH(255);")
             }
-            // Bit by bit, the greatest value that at most half of the pixels are below.
+            VX_NONLINEAR_FILTER_MAX => {
+                format!("dst = 0;\n{each} dst = pair_max(dst, {pixels} + biases[i]);\ndst &= BOTH(255);")
+            }
+            VX_NONLINEAR_FILTER_MEDIAN if area <= 25 && input.format != U1 => {
+                let exchange = |(a, b)| {
+                    format!("least = pair_min(v[{a}], v[{b}]), v[{b}] += v[{a}] - least, v[{a}] = least;\n")
+                };
+                let network: String = merge_exchange(area).map(exchange).collect();
+                format!(
+                    "uint v[{area}], least;\n{each} v[i] = {pixels} + biases[i];\n{network}dst = v[{area} / 2] & BOTH(255);"
+                )
+            }
+            // Bit by bit, the greatest value that more than half of the pixels reach.
             VX_NONLINEAR_FILTER_MEDIAN => format!(
                 "dst = 0;
-                for (int bit = {ones} / 2 + 1; bit; bit >>= 1) {{
-                    int below = 0;
-                    {each} below += {} < (dst | bit);
-                    if (below <= rank) dst |= bit;
+                for (int bit = {}; bit >= 0; bit--) {{
+                    const uint lift = BOTH(0x100) - dst - BOTH(1 << bit);
+                    uint reach = BOTH(0x80 - ({area} / 2 + 1));
+                    {each} reach += ({pixels} + biases[i] + lift) >> 9 & BOTH(1);
+                    dst |= (reach >> 7 & BOTH(1)) << bit;
                 }}",
-                pixel(0)
+                input.format.bits() - 1
             ),
         };
-        let declarations = format!("int rank, excluded[{}]", columns * rows);
-        gpu.map(&[], &["dst"], code).read("src", input.window(x, y, border)).begun(
-            declarations,
+        let append = move |stage: &T, words: &mut Vec<u32>| {
+            let (taps, start) = (&mask(stage).taps, words.len());
+            words.resize(start + area, 0);
+            let biases = &mut words[start..];
+            taps.iter().for_each(|&(column, dy)| biases[(dy + y as i32) as usize * columns + column] = AMONG);
+            // The pixels that the mask leaves out go below and above the others, so that the right rank is left.
+            let below = match function {
+                VX_NONLINEAR_FILTER_MIN => 0,
+                VX_NONLINEAR_FILTER_MAX => area,
+                VX_NONLINEAR_FILTER_MEDIAN => area / 2 - taps.len() / 2,
+            };
+            biases.iter_mut().filter(|bias| **bias != AMONG).skip(below).for_each(|bias| *bias = 2 * AMONG);
+        };
+        gpu.map(&[], &["dst"], code).read("src", input.window(x, y, border)).in_pairs().begun(
+            format!("uint biases[{area}]"),
             stage,
-            move |stage, words| {
-                let (taps, start) = (&mask(stage).taps, words.len() + 1);
-                words.push(taps.len() as u32 / 2);
-                words.resize(start + columns * rows, 256);
-                taps.iter()
-                    .for_each(|&(column, dy)| words[start + (dy + y as i32) as usize * columns + column] = 0);
-            },
+            append,
         );
     }
+}
+
+/// What a shader adds to both pixels of a pair that the mask selects.
+const AMONG: u32 = 0x0100_0100;
+
+/// The comparisons of Batcher's sorting network. The compiler drops those that the median does not need.
+fn merge_exchange(len: usize) -> impl Iterator<Item = (usize, usize)> {
+    let powers = move || (0..len.next_power_of_two().ilog2()).rev().map(|exponent| 1 << exponent);
+    powers().flat_map(move |bit| {
+        let later = powers().take_while(move |&power| power > bit).map(move |power| (power - bit, bit));
+        let rounds = [(bit, 0)].into_iter().chain(later);
+        rounds.flat_map(move |(gap, side)| {
+            (0..len - gap).filter(move |i| i & bit == side).map(move |i| (i, i + gap))
+        })
+    })
 }

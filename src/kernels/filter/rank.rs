@@ -84,9 +84,10 @@ impl<const GREATEST: bool> RowStage for Extreme3x3<GREATEST> {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        let extreme = if GREATEST { "max3" } else { "min3" };
+        let extreme = if GREATEST { "pair_max3" } else { "pair_min3" };
         gpu.map(&["src"], &["dst"], format!("dst = {extreme}(column(-1), column(0), column(1));"))
-            .per_column(&["column"], format!("column = {extreme}(src(0, -1), src(0, 0), src(0, 1));"));
+            .per_column(&["column"], format!("column = {extreme}(src(0, -1), src(0, 0), src(0, 1));"))
+            .in_pairs();
     }
 }
 
@@ -115,11 +116,17 @@ impl RowStage for Median3x3 {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        let sort = "low = min3(src(0, -1), src(0, 0), src(0, 1));
-            high = max3(src(0, -1), src(0, 0), src(0, 1));
-            middle = src(0, -1) + src(0, 0) + src(0, 1) - low - high;";
-        let merge = "dst = median3(max3(low(-1), low(0), low(1)), median3(middle(-1), middle(0), middle(1)),
-            min3(high(-1), high(0), high(1)));";
-        gpu.map(&["src"], &["dst"], merge).per_column(&["low", "middle", "high"], sort);
+        let median = "FUNCTION uint pair_median(uint a, uint b, uint c) {
+            return a + b + c - pair_min3(a, b, c) - pair_max3(a, b, c);
+        }";
+        let sort = "low = pair_min3(src(0, -1), src(0, 0), src(0, 1));
+            middle = pair_median(src(0, -1), src(0, 0), src(0, 1));
+            high = pair_max3(src(0, -1), src(0, 0), src(0, 1));";
+        let merge = "dst = pair_median(pair_max3(low(-1), low(0), low(1)), pair_median(middle(-1), middle(0), middle(1)),
+            pair_min3(high(-1), high(0), high(1)));";
+        gpu.map(&["src"], &["dst"], merge)
+            .per_column(&["low", "middle", "high"], sort)
+            .function(median)
+            .in_pairs();
     }
 }

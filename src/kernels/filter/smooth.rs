@@ -63,7 +63,10 @@ impl RowStage for Box3x3 {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        gpu.map(&["src"], &["dst"], "dst = mul_hi((uint)(sum(-1) + sum(0) + sum(1)), 0xffffffffu / 9 + 1);")
+        let code = "const uint sums = sum(-1) + sum(0) + sum(1), ninth = 0xffff / 9 + 1;
+            dst = permute((sums & 0xffff) * ninth, (sums >> 16) * ninth, 0x7632);";
+        gpu.map(&["src"], &["dst"], code)
+            .in_pairs()
             .per_column(&["sum"], "sum = src(0, -1) + src(0, 0) + src(0, 1);");
     }
 }
@@ -102,7 +105,8 @@ impl RowStage for Gaussian3x3 {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        gpu.map(&["src"], &["dst"], "dst = (sum(-1) + 2 * sum(0) + sum(1)) >> 4;")
+        gpu.map(&["src"], &["dst"], "dst = (sum(-1) + 2 * sum(0) + sum(1)) >> 4 & BOTH(255);")
+            .in_pairs()
             .per_column(&["sum"], "sum = src(0, -1) + 2 * src(0, 0) + src(0, 1);");
     }
 }

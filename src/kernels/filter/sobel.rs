@@ -106,10 +106,12 @@ impl RowStage for Sobel3x3 {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        gpu.map(&["src"], &["gx", "gy"], "gx = sum(1) - sum(-1); gy = rise(-1) + 2 * rise(0) + rise(1);")
-            .per_column(
-                &["sum", "rise"],
-                "sum = src(0, -1) + 2 * src(0, 0) + src(0, 1); rise = src(0, 1) - src(0, -1);",
-            );
+        // The bias keeps a negative half from borrowing from the other.
+        let code = "gx = (BOTH(0x8000) + sum(1) - sum(-1)) ^ BOTH(0x8000);
+            gy = (BOTH(0x8000) + rise(-1) + 2 * rise(0) + rise(1)) ^ BOTH(0x8000);";
+        gpu.map(&["src"], &["gx", "gy"], code).in_pairs().per_column(
+            &["sum", "rise"],
+            "sum = src(0, -1) + 2 * src(0, 0) + src(0, 1); rise = src(0, 1) - src(0, -1);",
+        );
     }
 }

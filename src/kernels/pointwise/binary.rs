@@ -172,6 +172,22 @@ impl Arithmetic for Binary {
         );
     }
 
+    fn pair_expression(&self) -> Option<&'static str> {
+        Some(match (self.operator, self.depths.saturate) {
+            _ if !self.depths.are_all(Depth::Unsigned8) => return None,
+            (Operator::And, _) => "a & b",
+            (Operator::Or, _) => "a | b",
+            (Operator::Xor, _) => "a ^ b",
+            (Operator::Min, _) => "pair_min(a, b)",
+            (Operator::Max, _) => "pair_max(a, b)",
+            (Operator::Add, true) => "pair_min(a + b, BOTH(255))",
+            (Operator::Add, false) => "(a + b) & BOTH(255)",
+            (Operator::Subtract, true) => "pair_max(a, b) - b",
+            (Operator::Subtract, false) => "(BOTH(256) + a - b) & BOTH(255)",
+            (Operator::AbsDiff, _) => "pair_max(a, b) - pair_min(a, b)",
+        })
+    }
+
     fn expression(&self) -> String {
         let narrowed = |number| self.depths.output.narrowed(self.depths.saturate, number);
         match self.operator {

@@ -173,6 +173,11 @@ pub trait Arithmetic: Clone + Send + Sync + 'static {
     /// A shader's expression for the result, from the `int`s `a` and `b`.
     fn expression(&self) -> String;
 
+    /// The same for [pairs](Shader::in_pairs) of pixels, where that is possible.
+    fn pair_expression(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Adds what the expression needs.
     fn equip(&self, _shader: &mut Shader) {}
 }
@@ -201,7 +206,10 @@ impl<A: Arithmetic> RowStage for Pixelwise<A> {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        self.0.equip(gpu.map(&["a", "b"], &["dst"], format!("dst = {};", self.0.expression())));
+        match self.0.pair_expression() {
+            Some(expression) => _ = gpu.map(&["a", "b"], &["dst"], format!("dst = {expression};")).in_pairs(),
+            None => self.0.equip(gpu.map(&["a", "b"], &["dst"], format!("dst = {};", self.0.expression()))),
+        }
     }
 }
 

@@ -36,6 +36,6 @@ impl RowStage for Not {
 
     fn gpu(&self, gpu: &mut Lowering) {
         let ones = if gpu.input(0).format == U1 { 1 } else { 255 };
-        gpu.map(&["src"], &["dst"], format!("dst = src ^ {ones};"));
+        gpu.map(&["src"], &["dst"], format!("dst = src ^ BOTH({ones});")).in_pairs();
     }
 }

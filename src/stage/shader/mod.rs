@@ -101,6 +101,9 @@ pub struct PixelParts {
     pub column: String,
     pub before: String,
     pub after: String,
+    pub is_paired: bool,
+    /// A condition, and the code for when it holds.
+    pub shortcut: Option<(&'static str, String)>,
 }
 
 impl Shader {
@@ -210,6 +213,19 @@ impl Shader {
     pub fn per_column(&mut self, names: &'static [&'static str], code: impl Into<String>) -> &mut Self {
         let parts = self.parts();
         (parts.column_names, parts.column) = (names, code.into());
+        self
+    }
+
+    /// Says that the code works on two pixels at once: every pixel that it sees or sets is a `uint` with one in each
+    /// half. Its planes are windows of at most 16 bits a pixel, and it does not ask where it is.
+    pub fn in_pairs(&mut self) -> &mut Self {
+        self.parts().is_paired = true;
+        self
+    }
+
+    /// Quicker code for the runs in which a condition on the uniforms holds.
+    pub fn shortcut(&mut self, condition: &'static str, code: impl Into<String>) -> &mut Self {
+        self.parts().shortcut = Some((condition, code.into()));
         self
     }
 

@@ -181,18 +181,42 @@ impl RowStage for Convolve {
     fn gpu(&self, gpu: &mut Lowering) {
         let ConvolutionDesc { columns, rows, scale } = self.matrix;
         let saturate = if self.divider.to_bytes { "saturate_u8" } else { "saturate_s16" };
-        let code = format!("int sum = 0;
-            UNROLL for (int row = 0; row < {rows}; row++) UNROLL for (int column = 0; column < {columns}; column++)
-                sum += src({columns} / 2 - column, {rows} / 2 - row) * weights[row * {columns} + column];
-            dst = {saturate}((sum + (sum >> 31 & remainder)) >> shift);");
-        let weights = move |inputs: Inputs| {
-            let mut weights = [0; MAX_CONVOLUTION_SIDE * MAX_CONVOLUTION_SIDE];
-            weights.iter_mut().zip(inputs.items::<i16>(1)).for_each(|(word, &weight)| *word = weight as u32);
-            Ok(weights.into_iter().take(columns * rows))
+        let each = format!(
+            "UNROLL for (int row = 0; row < {rows}; row++) UNROLL for (int column = 0; column < {columns}; column++)"
+        );
+        let (pixels, weight) = (
+            format!("src({columns} / 2 - column, {rows} / 2 - row)"),
+            format!("weights[row * {columns} + column]"),
+        );
+        let [low, high] =
+            ["low", "high"].map(|sum| format!("{saturate}(({sum} + ({sum} >> 31 & remainder)) >> shift)"));
+        // Sums of whole words are right modulo 2^32, so the low halves' sum follows from that of the high halves.
+        let long = format!(
+            "uint sums = 0;
+            int high = 0;
+            {each} sums += {pixels} * {weight}, high += (int)({pixels} >> 16) * {weight};
+            const int low = sums - ((uint)high << 16);
+            dst = pair_of({low}, {high});"
+        );
+        let short = format!(
+            "uint sums = BOTH(deficit);
+            {each} sums += {pixels} * {weight};
+            const int low = (int)(sums & 0xffff) - deficit, high = (int)(sums >> 16) - deficit;
+            dst = pair_of({low}, {high});"
+        );
+        let numbers = move |inputs: Inputs| {
+            let (weights, mut words) =
+                (inputs.items::<i16>(1), [0; 2 + MAX_CONVOLUTION_SIDE * MAX_CONVOLUTION_SIDE]);
+            let [below, above] = extents(weights).map(i32::cast_unsigned);
+            words[..2].copy_from_slice(&[below, below + above]);
+            words[2..].iter_mut().zip(weights).for_each(|(word, &weight)| *word = weight as u32);
+            Ok(words.into_iter().take(2 + columns * rows))
         };
-        gpu.map(&["src"], &["dst"], code)
+        gpu.map(&["src"], &["dst"], long)
+            .in_pairs()
+            .shortcut("extent <= 0xffff", short)
             .constant("shift", scale.ilog2() as i32)
             .constant("remainder", (scale - 1) as i32)
-            .uniforms(format!("int weights[{}]", columns * rows), weights);
+            .uniforms(format!("int deficit; uint extent; int weights[{}]", columns * rows), numbers);
     }
 }
