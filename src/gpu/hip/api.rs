@@ -19,8 +19,9 @@ impl Platform {
         if self == Self::Amd { amd } else { nvidia }
     }
 
-    /// Opens the first of these libraries that is there, by the loader's search and then in the toolkit's folder.
-    fn library(self, names: &[&str]) -> Result<Library> {
+    /// Opens the first of these libraries that is there, by the loader's search and then in the toolkit's folder. It
+    /// is never closed: AMD's compiler ends the process when it is loaded for a second time.
+    fn library(self, names: &[&str]) -> Result<&'static Library> {
         let (variable, usual, folder) =
             self.choose(("ROCM_PATH", "/opt/rocm", "lib"), ("CUDA_PATH", "/usr/local/cuda", "lib64"));
         let folder =
@@ -29,7 +30,7 @@ impl Platform {
         for path in names.iter().map(Into::into).chain(names.iter().map(|name| folder.join(name))) {
             // SAFETY: these are the vendor's libraries, which may be loaded at any time.
             match unsafe { Library::new::<std::path::PathBuf>(path) } {
-                Ok(library) => return Ok(library),
+                Ok(library) => return Ok(Box::leak(Box::new(library))),
                 Err(cause) => causes.push(cause),
             }
         }
@@ -51,7 +52,7 @@ macro_rules! table {
         pub struct $table {
             pub platform: Platform,
             $(pub $field: Named<unsafe extern "C" fn($($type),*) -> c_int>,)+
-            library: Library,
+            library: &'static Library,
         }
 
         impl $table {

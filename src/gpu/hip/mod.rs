@@ -24,7 +24,6 @@ pub fn nvidia_candidates() -> Result<Vec<Candidate>> {
 }
 
 fn candidates(platform: Platform) -> Result<Vec<Candidate>> {
-    // Neither runtime can be unloaded safely once it has started.
     let api: &'static Api = Box::leak(Box::new(Api::open(platform)?));
     // SAFETY: these only ask.
     let count: c_int = unsafe { call!(api, init(0)).and_then(|()| fetch!(api, device_count())) }?;
