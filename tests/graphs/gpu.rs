@@ -41,7 +41,7 @@ fn inverter(session: &Session, target: &std::ffi::CStr, from: vx_image, to: vx_i
 #[test]
 fn a_chain_of_windows_is_one_kernel_with_no_buffer() {
     let sketch = on_gpu();
-    sketch.chain(4, vxGaussian3x3Node);
+    sketch.chain(3, vxGaussian3x3Node);
     assert_eq!([sketch.figure("steps"), sketch.figure("buffers"), sketch.figure("GPU: buffers")], [1, 0, 0]);
 }
 

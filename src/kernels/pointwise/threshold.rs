@@ -112,7 +112,13 @@ impl RowStage for Threshold {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        gpu.map(&["src"], &["dst"], "dst = (uint)(src - start) <= reach ? inside : outside;").begun(
+        let of_bytes = "const uint offset = (src + BOTH(-start & 255)) & BOTH(255);
+            dst = ((BOTH(256 + (reach & 255)) - offset) >> 8 & BOTH(1)) * (inside - outside) + BOTH(outside);";
+        let shader = match self.desc.input {
+            S16 => gpu.map(&["src"], &["dst"], "dst = (uint)(src - start) <= reach ? inside : outside;"),
+            _ => gpu.map(&["src"], &["dst"], of_bytes).in_pairs(),
+        };
+        shader.begun(
             "int start; uint reach; int inside, outside",
             self,
             |Self { test: Test { start, reach, inside, outside }, .. }, words| {
