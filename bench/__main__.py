@@ -18,7 +18,7 @@ import cv2
 
 from . import report
 from .cases import CASES
-from .measure import Row, copy_bandwidth, measure
+from .measure import Row, measure
 from .scene import Settings
 from .sides import OTHERS, Side
 from .worker import Worker
@@ -82,23 +82,20 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run_table(
-    arguments: argparse.Namespace, settings: Settings, workers: Sequence[Worker]
-) -> tuple[list[Row], float | None]:
+def run_table(arguments: argparse.Namespace, settings: Settings, workers: Sequence[Worker]) -> list[Row]:
     sides = [worker.side.name for worker in workers]
-    bandwidth = copy_bandwidth(settings) if arguments.rounds else None
-    print(report.heading(settings, sides, bandwidth))
+    print(report.heading(settings, sides, timed=arguments.rounds > 0))
     rows = []
     for name in arguments.cases:
         rows.append(measure(name, CASES[name], settings, workers, arguments.rounds))
-        print(report.row_text(rows[-1], bandwidth), flush=True)
+        print(report.row_text(rows[-1]), flush=True)
     print(
         "",
         *report.faults(rows, sides if arguments.verbose else sides[:1]),
         *report.summary(rows, sides[1:]),
         sep="\n",
     )
-    return rows, bandwidth
+    return rows
 
 
 def main() -> int:
@@ -126,10 +123,10 @@ def main() -> int:
             arguments.size, arguments.input, arguments.interface
         ):
             settings = Settings(width, height, content, interface)
-            rows, bandwidth = run_table(arguments, settings, workers)
+            rows = run_table(arguments, settings, workers)
             failed |= any(row.cells[workers[0].side.name].fault for row in rows)
             figures = [{**asdict(row), "speed_up": row.ratio()} for row in rows]
-            tables.append({**asdict(settings), "copy_bytes_per_second": bandwidth, "rows": figures})
+            tables.append({**asdict(settings), "rows": figures})
     if arguments.json:
         arguments.json.write_text(json.dumps({**machine, "tables": tables}, indent=1) + "\n")
     return int(failed)

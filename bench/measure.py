@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from statistics import median
 
 import numpy as np
@@ -34,7 +35,7 @@ class Cell:
 class Row:
     case: str
     cells: dict[str, Cell] = field(default_factory=dict)  # The first side is the one under test.
-    bytes_moved: int | None = None  # For streaming cases.
+    copy_microseconds: float | None = None  # For streaming cases: a copy that moves as many bytes.
 
     @property
     def own(self) -> float | None:
@@ -74,9 +75,10 @@ def measure(name: str, case: Case, settings: Settings, workers: Sequence[Worker]
     for step in scene.steps:
         step.reference()
     row = Row(name)
-    if case.streaming:
+    if case.streaming and rounds:
         arguments = [argument for step in scene.steps for argument in step.arguments]
-        row.bytes_moved = sum(data.array.nbytes for data in arguments if isinstance(data, Data))
+        moved = sum(data.array.nbytes for data in arguments if isinstance(data, Data))
+        row.copy_microseconds = moved / copy_bandwidth(moved) * 1e6
 
     samples: dict[Worker, list[float]] = {}
     for worker in workers:
@@ -106,11 +108,12 @@ def in_huge_pages(size: int) -> Array:
     return memory[-memory.ctypes.data % HUGE_PAGE :]
 
 
-def copy_bandwidth(settings: Settings) -> float:
-    """Bytes read plus bytes written a second, when each processor copies its share of a U8 frame."""
+@cache
+def copy_bandwidth(moved: int) -> float:
+    """Bytes read plus bytes written a second, when each processor does its share of moving this many."""
     processors = os.sched_getaffinity(0)
-    share = settings.width * settings.height // len(processors) // ALIGNMENT * ALIGNMENT
-    times = 2**28 // share + 1
+    share = moved // 2 // len(processors) // ALIGNMENT * ALIGNMENT
+    times = 2**26 // share + 1
     copies = ctypes.CDLL(None).memcpy, helpers().copy_vectors
 
     def bytes_a_second(processor: int) -> float:

@@ -13,11 +13,12 @@ def line(name: str, *columns: str) -> str:
     return (f"{name:<{NAME_WIDTH}}" + "".join(f"{column:>{COLUMN_WIDTH}}" for column in columns)).rstrip()
 
 
-def heading(settings: Settings, sides: Sequence[str], bandwidth: float | None) -> str:
-    if bandwidth is None:
+def heading(settings: Settings, sides: Sequence[str], *, timed: bool) -> str:
+    if not timed:
         return f"\n{settings}\n" + line("Results", *sides)
-    title = f"\n{settings}; a copy moves {bandwidth / 1e9:.0f} GB/s\n"
-    return title + line("Median microseconds (*: the result differs)", *sides, "speed-up", "of a copy")
+    return f"\n{settings}\n" + line(
+        "Median microseconds (*: the result differs)", *sides, "speed-up", "of a copy"
+    )
 
 
 def cell_text(cell: Cell) -> str:
@@ -27,12 +28,12 @@ def cell_text(cell: Cell) -> str:
     return f"{'*' if cell.fault else ''}{cell.microseconds:,.{decimals}f}"
 
 
-def row_text(row: Row, bandwidth: float | None) -> str:
+def row_text(row: Row) -> str:
     columns = [cell_text(cell) for cell in row.cells.values()]
     ratio, own = row.ratio(), row.own
     columns.append(f"{ratio:.2f}x" if ratio else "")
-    if row.bytes_moved and own and bandwidth:
-        columns.append(f"{row.bytes_moved / own * 1e6 / bandwidth:.0%}")
+    if row.copy_microseconds and own:
+        columns.append(f"{row.copy_microseconds / own:.0%}")
     return line(row.case, *columns)
 
 
