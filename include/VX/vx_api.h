@@ -208,7 +208,7 @@ VX_API_ENTRY vx_status vxWaitGraph(vx_graph graph);
 // Reads one of `vx_graph_attribute_e`.
 VX_API_ENTRY vx_status vxQueryGraph(vx_graph graph, vx_enum attribute, void *ptr, vx_size size);
 
-// Sets an attribute of a graph. All those of the specification are read-only.
+// Sets an attribute of a graph. Only those of extensions can be set.
 VX_API_ENTRY vx_status vxSetGraphAttribute(vx_graph graph, vx_enum attribute, const void *ptr, vx_size size);
 
 // Makes a parameter of one of the graph's nodes the graph's next parameter.
@@ -361,7 +361,7 @@ VX_API_ENTRY vx_status vxQueryKernel(vx_kernel kernel, vx_enum attribute, void *
 VX_API_ENTRY vx_status vxReleaseKernel(vx_kernel *kernel);
 
 // Starts a user kernel; add its parameters, then finalize it. It takes precedence over a built-in kernel of the
-// same name or number, and never runs on two threads at once. `init` and `deinit` may be NULL.
+// same name or number, and never runs on two threads at once. All but `func_ptr` may be NULL.
 VX_API_ENTRY
 vx_kernel vxAddUserKernel(vx_context context,
                           const vx_char *name,

@@ -31,10 +31,16 @@ impl Binding {
     }
 
     pub fn current(&self) -> &Arc<Data> {
+        self.after(0)
+    }
+
+    /// The object that will be here once the delay, if there is one, has aged this many more times.
+    pub fn after(&self, agings: usize) -> &Arc<Data> {
         match self {
             Self::Fixed(data) => data,
             Self::Delayed { delay, age, path } => {
-                path.iter().fold(delay.slot(*age), |data, &index| &data.items()[index])
+                let slot = delay.slot(age + delay.slots() - agings % delay.slots());
+                path.iter().fold(slot, |data, &index| &data.items()[index])
             }
         }
     }

@@ -23,11 +23,12 @@ impl Graph {
     /// A graph parameter that came from the node keeps its index, and has no effect any more.
     pub fn remove_node(&self, node: &Arc<Node>) {
         // Waits for a run on another thread, which may be inside the node.
-        let turn = self.engine.lock();
+        let turn = (!self.runner.is_inside_frame()).then(|| self.engine.lock());
         self.state.lock().nodes.retain(|other| !Arc::ptr_eq(other, node));
         self.invalidate();
         // From a callback, the running plan still holds the node, and deinitializes it when it is replaced.
-        if let Ok(mut engine) = turn.try_borrow_mut() {
+        if let Some(mut engine) = turn.as_ref().and_then(|turn| turn.try_borrow_mut().ok()) {
+            engine.halt();
             let _stale = engine.executable.take();
             node.deinitialize();
         }
@@ -79,9 +80,10 @@ impl Graph {
     }
 
     pub fn auto_age(&self, delay: Arc<Delay>) {
-        let auto_aged = &mut self.state.lock().auto_aged;
+        let State { auto_aged, rebound, .. } = &mut *self.state.lock();
         if !auto_aged.iter().any(|other| Arc::ptr_eq(other, &delay)) {
             auto_aged.push(delay);
+            *rebound = true;
         }
     }
 }

@@ -4,10 +4,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::compile::{Survey, compile};
 use super::pilot::{Order, Pilot};
+use super::pipeline::Pipeline;
 use super::plan::{Executable, now, record};
 use super::*;
 use crate::types::diagnostics::{Verbosity, report};
-use crate::types::{Result, error};
+use crate::types::{Error, Result, error};
 
 #[derive(Default)]
 pub struct Engine {
@@ -17,23 +18,60 @@ pub struct Engine {
     pilot: Option<Pilot>,
     /// Whether user nodes may be on the GPU, so that the others should join them.
     follows_vendor: bool,
+    /// Runs the plan of the executable for frames that overlap.
+    pub pipeline: Option<Arc<Pipeline>>,
 }
 
 impl Engine {
+    /// Waits for the frames in flight. No others can start while the engine is held.
+    pub fn drain(&self) {
+        self.pipeline.iter().for_each(|pipeline| pipeline.drain());
+    }
+
+    /// Makes it safe to change the plan or its cast.
+    pub fn halt(&mut self) {
+        self.drain();
+        self.pipeline = None;
+    }
+
     fn automatic_target(&self) -> Target {
         let is_on_gpu = self.follows_vendor || self.pilot.as_ref().is_some_and(Pilot::is_on_gpu);
         if is_on_gpu { Target::GpuIfAny } else { Target::Cpu }
     }
 }
 
+impl State {
+    /// Records the end of a run, with its start and duration if it was timed. Tells whether its plan still stands.
+    pub fn conclude(&mut self, is_success: bool, times: Option<(u64, u64)>) -> bool {
+        times.inspect(|&(start, duration)| record(&mut self.performance, start, duration));
+        let is_unedited = self.phase != VX_GRAPH_STATE_UNVERIFIED;
+        if is_unedited {
+            self.phase = if is_success { VX_GRAPH_STATE_COMPLETED } else { VX_GRAPH_STATE_ABANDONED };
+        }
+        is_unedited
+    }
+}
+
+fn reentered() -> Error {
+    error!(VX_ERROR_GRAPH_SCHEDULED, "it cannot be verified or run from one of its own callbacks")
+}
+
 impl Graph {
     /// Waits until no other thread verifies or runs the graph.
-    fn in_turn<R>(&self, action: impl FnOnce(&mut Engine) -> Result<R>) -> Result<R> {
+    pub(super) fn in_turn<R>(&self, action: impl FnOnce(&mut Engine) -> Result<R>) -> Result<R> {
+        if self.runner.is_inside_frame() {
+            return Err(reentered());
+        }
+        self.with_engine(|engine| {
+            engine.drain();
+            action(engine)
+        })
+    }
+
+    /// As [`Graph::in_turn`], but frames may be in flight.
+    pub(super) fn with_engine<R>(&self, action: impl FnOnce(&mut Engine) -> Result<R>) -> Result<R> {
         let turn = self.engine.lock();
-        let busy = |_| {
-            error!(VX_ERROR_GRAPH_SCHEDULED, "it cannot be verified or run from one of its own callbacks")
-        };
-        action(&mut *turn.try_borrow_mut().map_err(busy)?)
+        action(&mut *turn.try_borrow_mut().map_err(|_| reentered())?)
     }
 
     fn survey(&self, automatic: Target) -> Result<Survey> {
@@ -60,10 +98,11 @@ impl Graph {
 
     /// Verifies the graph unless it is verified, without waiting for a run in progress.
     pub(super) fn verify_if_needed(&self) -> Result<()> {
-        if self.phase() == VX_GRAPH_STATE_UNVERIFIED { self.verify() } else { Ok(()) }
+        if self.is_verified() { Ok(()) } else { self.verify() }
     }
 
     fn recompile(&self, engine: &mut Engine) -> Result<()> {
+        engine.halt();
         let nodes = {
             let mut state = self.state.lock();
             (state.phase, state.rebound) = (VX_GRAPH_STATE_UNVERIFIED, false);
@@ -82,21 +121,28 @@ impl Graph {
         engine.follows_vendor = vendors.iter().any(|node| node.target() != Target::Cpu);
         let compiled = self.build(engine.automatic_target())?;
         compiled.nodes().iter().try_for_each(|node| node.initialize().map_err(|error| error.within(node)))?;
+        if self.runner.is_pipelined() {
+            engine.pipeline = Some(Pipeline::new(self, &compiled)?);
+        }
         self.state.lock().phase = VX_GRAPH_STATE_VERIFIED;
         engine.executable = Some(compiled);
         Ok(())
     }
 
-    /// The plan for the graph as it is now: the last one, if nothing that it depends on has changed.
-    fn refresh<'a>(&self, engine: &'a mut Engine) -> Result<&'a mut Executable> {
+    /// Prepares a run, with the plan for the graph as it is now: the last one, if nothing that it depends on has changed.
+    pub(super) fn refresh<'a>(&self, engine: &'a mut Engine) -> Result<&'a mut Executable> {
         let (phase, rebound) = {
             let mut state = self.state.lock();
             (state.phase, std::mem::take(&mut state.rebound))
         };
+        let is_recast = rebound || engine.executable.as_ref().is_some_and(Executable::is_outdated);
+        if is_recast {
+            engine.halt();
+        }
         let target = engine.automatic_target();
         let serves =
             engine.executable.as_mut().filter(|_| phase != VX_GRAPH_STATE_UNVERIFIED).is_some_and(|last| {
-                match rebound || last.is_outdated() {
+                match is_recast {
                     true => self.survey(target).is_ok_and(|survey| last.adopt(survey).is_none()),
                     false => last.constants_hold(),
                 }
@@ -104,16 +150,18 @@ impl Graph {
         if !serves {
             self.recompile(engine)?;
         }
-        Ok(engine.executable.as_mut().expect("the graph is verified"))
+        let executable = engine.executable.as_mut().expect("the graph is verified");
+        if let Some(stream) = self.vendor.present_stream().filter(|stream| !executable.runs_on(stream)) {
+            // The run must follow what the application has put there.
+            stream.native().and_then(|_| stream.finish())?;
+        }
+        Ok(executable)
     }
 
-    pub fn process(&self) -> Result<()> {
+    /// Runs the graph once, on this thread and with nothing else in flight.
+    pub(super) fn run(&self) -> Result<()> {
         self.in_turn(|engine| {
             let executable = self.refresh(engine)?;
-            if let Some(stream) = self.vendor.present_stream().filter(|stream| !executable.runs_on(stream)) {
-                // The run must follow what the application has put there.
-                stream.native().and_then(|_| stream.finish())?;
-            }
             self.state.lock().phase = VX_GRAPH_STATE_RUNNING;
             let (start, is_timed) = (now(), self.header.context().timing.load(Relaxed));
             let (result, end) = executable.run(is_timed.then_some(start));
@@ -121,18 +169,12 @@ impl Graph {
             let cost = duration + executable.take_fetch_time();
 
             let mut state = self.state.lock();
-            let is_unedited = state.phase == VX_GRAPH_STATE_RUNNING;
-            if is_unedited {
-                state.phase =
-                    if result.is_ok() { VX_GRAPH_STATE_COMPLETED } else { VX_GRAPH_STATE_ABANDONED };
-            }
-            if is_timed {
-                record(&mut state.performance, start, duration);
-            }
+            let is_unedited = state.conclude(result.is_ok(), is_timed.then_some((start, duration)));
             if result.as_ref().err().is_none_or(|error| error.status == VX_ERROR_GRAPH_ABANDONED.raw()) {
                 state.auto_aged.iter().for_each(|delay| delay.age());
             }
             drop(state);
+            self.announce_run(executable, &result);
             if is_unedited {
                 self.steer(engine, cost, result.is_ok());
             }
@@ -141,17 +183,23 @@ impl Graph {
     }
 
     /// Tells the pilot about a run, and does what it says. The nodes stay initialised.
-    fn steer(&self, engine: &mut Engine, cost: u64, is_success: bool) {
+    pub(super) fn steer(&self, engine: &mut Engine, cost: u64, is_success: bool) {
         let Some(pilot) = &mut engine.pilot else { return };
         let order = match is_success {
             true => pilot.observe(cost),
             false => pilot.retreat(),
         };
+        if order != Order::Stay {
+            engine.halt();
+        }
         let outcome = match order {
             Order::Stay => return,
             Order::Prepare => {
                 self.survey(Target::GpuUnopened).and_then(|survey| compile(&survey)).map(|plan| {
-                    pilot.prepare(plan.launches().map(|launch| launch.source().into()).collect());
+                    let sources = plan.launches().map(|launch| launch.source().into()).collect();
+                    if let Some(pilot) = &mut engine.pilot {
+                        pilot.prepare(sources);
+                    }
                 })
             }
             Order::Move => self.build(engine.automatic_target()).map(|moved| engine.executable = Some(moved)),

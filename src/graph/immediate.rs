@@ -62,7 +62,7 @@ pub fn run_immediate(
         // A module has replaced the kernel, and its code expects a node.
         let graph = Graph::new(context);
         graph.add_node(kernel, arguments)?.set_border(border)?;
-        return graph.process();
+        return graph.run();
     };
     let recent = context.attachment(Recent::default);
     let mut executable = recent.take(Survey::of_call(context, builtin, border.try_into()?, arguments)?)?;

@@ -3,12 +3,15 @@
 mod argument;
 mod compile;
 mod edit;
+mod events;
 mod execute;
 mod immediate;
 mod kernel;
 mod node;
 mod parameter;
 mod pilot;
+mod pipeline;
+mod pipeup;
 mod plan;
 mod schedule;
 mod settings;
@@ -22,10 +25,13 @@ use std::sync::Arc;
 use parking_lot::{Mutex, ReentrantMutex};
 
 pub use argument::Argument;
+pub use events::{Event, EventQueue, Topic};
 pub use immediate::run_immediate;
 pub use kernel::{Catalog, Kernel, UserKernel, Validator};
 pub use node::Node;
 pub use parameter::Parameter;
+pub use pipeup::Pipeup;
+pub use schedule::Timeout;
 pub use settings::{Settings, Target};
 
 use crate::object::{Context, Delay, Header, Reference, Scope, register};
@@ -42,7 +48,9 @@ pub struct Graph {
     /// Locked for the whole of a verification or a run, so that threads take turns. It is re-entrant so that a
     /// callback that runs its own graph gets an error in place of a deadlock.
     engine: ReentrantMutex<RefCell<execute::Engine>>,
-    queue: schedule::Queue,
+    runner: schedule::Runner,
+    pub events: EventQueue,
+    subscriptions: events::Subscriptions,
 }
 
 struct State {
@@ -73,12 +81,19 @@ impl Graph {
             names: text::Names::default(),
             state: Mutex::new(state),
             engine: ReentrantMutex::default(),
-            queue: schedule::Queue::default(),
+            runner: schedule::Runner::default(),
+            events: EventQueue::default(),
+            subscriptions: events::Subscriptions::default(),
         })
     }
 
     pub fn phase(&self) -> vx_graph_state_e {
-        self.state.lock().phase
+        let (is_busy, phase) = (self.runner.is_busy(), self.state.lock().phase);
+        if is_busy && phase != VX_GRAPH_STATE_UNVERIFIED { VX_GRAPH_STATE_RUNNING } else { phase }
+    }
+
+    pub fn is_verified(&self) -> bool {
+        self.state.lock().phase != VX_GRAPH_STATE_UNVERIFIED
     }
 
     pub fn performance(&self) -> vx_perf_t {
@@ -111,7 +126,7 @@ impl Reference for Graph {
     /// The application may free its buffers once the release returns, so scheduled runs finish first. Nodes that it
     /// still holds are released with their graph.
     fn released(self: Arc<Self>) {
-        self.queue.drain();
+        self.close_runner();
         self.nodes().iter().for_each(|node| node.header().handle.release());
     }
 }

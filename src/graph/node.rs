@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use super::argument::{Argument, Binding, handles};
+use super::pipeup::Priming;
 use super::user_node::UserState;
 use super::vendor::{Affinity, Shared};
 use super::{Graph, Kernel, Target};
@@ -23,6 +24,9 @@ pub struct Node {
     pub vendor: Arc<Shared>,
     pub(super) setup: Mutex<Setup>,
     pub(super) user: Mutex<UserState>,
+    pub(super) priming: Mutex<Priming>,
+    /// The arguments of the frame for which the node's kernel or callback is running, in a pipeline.
+    pub(super) frame: Mutex<Vec<Option<Argument>>>,
     /// How the last run ended, and the times of all runs.
     pub outcome: Mutex<(vx_status, vx_perf_t)>,
 }
@@ -78,6 +82,8 @@ impl Node {
             vendor: graph.vendor.clone(),
             setup: Mutex::new(setup),
             user: Mutex::new(UserState::new(kernel.local_data_size())),
+            priming: Mutex::default(),
+            frame: Mutex::default(),
             outcome: Mutex::default(),
             kernel,
         }))
@@ -91,6 +97,16 @@ impl Node {
 
     pub fn argument(&self, index: usize) -> Option<Argument> {
         self.setup.lock().arguments.get(index)?.clone()
+    }
+
+    /// The argument as the node's own code sees it.
+    pub fn present_argument(&self, index: usize) -> Option<Argument> {
+        let of_frame = self.frame.lock().get(index).cloned();
+        of_frame.unwrap_or_else(|| self.argument(index))
+    }
+
+    pub(super) fn is_replicated_over(&self, index: usize) -> bool {
+        self.setup.lock().containers.as_ref().is_some_and(|containers| containers[index].is_some())
     }
 
     /// Passes if [`Node::set_argument`] would.
@@ -110,9 +126,7 @@ impl Node {
 
     /// The container that a new argument brings, if the node is replicated over this parameter.
     fn container_of(&self, index: usize, argument: &Argument) -> Result<Option<Binding>> {
-        let replicated =
-            self.setup.lock().containers.as_ref().is_some_and(|containers| containers[index].is_some());
-        replicated.then(|| first_of(Some(argument))).transpose()
+        self.is_replicated_over(index).then(|| first_of(Some(argument))).transpose()
     }
 
     /// The graph stays verified if the new argument has the description of the old one, unless verification has tied

@@ -180,11 +180,14 @@ impl Node {
                 self.header().context().log(self.header().handle, error.status, &format!("{self}: {error}"));
             }
             *self.user.lock() = UserState::new(self.kernel.local_data_size());
+            *self.priming.lock() = Default::default();
         }
     }
 
     pub(super) fn run(&self, arguments: &[Option<Argument>]) -> Result<()> {
-        self.run_as(arguments, |code| self.call("the kernel", code.run, arguments))
+        self.run_as(arguments, |code| {
+            self.pipe_up(arguments, |arguments| self.call("the kernel", code.run, arguments))
+        })
     }
 
     /// Runs the node, with `work` in the place of its kernel's function.

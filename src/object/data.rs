@@ -1,7 +1,7 @@
 //! The one type behind images, scalars, tensors and every other data object.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64};
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
@@ -11,7 +11,7 @@ use super::residence::Residence;
 use super::{Access, Context, Header, Reference, Storage, Window, register};
 use crate::stage::{Desc, Describes, ImageDesc, Layout, ScalarDesc};
 use crate::types::c::{VX_PATTERN_OTHER, vx_channel_range_e, vx_color_space_e, vx_pixel_value_t};
-use crate::types::{Format, ItemType, Rect, Result, ensure};
+use crate::types::{Format, ItemType, Rect, Result, bail, ensure};
 
 /// A graph, as its virtual objects know it.
 #[derive(Default)]
@@ -66,6 +66,7 @@ pub struct Data {
     /// The value of a uniform image, which is read-only.
     pub uniform: OnceLock<vx_pixel_value_t>,
     pub owner: OnceLock<Owner>,
+    pub(super) enqueued: AtomicI32,
     pub(super) maps: Maps,
     pub(super) residence: Residence,
 }
@@ -92,6 +93,7 @@ impl Data {
             scope,
             uniform: OnceLock::new(),
             owner: OnceLock::new(),
+            enqueued: AtomicI32::new(0),
             maps: Maps::default(),
             residence: Residence::default(),
         });
@@ -152,6 +154,19 @@ impl Data {
 
     pub fn items(&self) -> &[Arc<Data>] {
         if let Storage::Items(items) = &self.storage { items } else { &[] }
+    }
+
+    /// Passes if a plan cannot tell the two apart.
+    pub fn check_like(&self, other: &Self) -> Result<()> {
+        let (own, wanted) = (self.desc().canonical(), other.desc().canonical());
+        if own != wanted {
+            own.settle(wanted)?;
+            bail!(
+                VX_ERROR_INVALID_TYPE,
+                "it is {own}; it must be {wanted}, and agree in every other attribute"
+            );
+        }
+        self.items().iter().zip(other.items()).try_for_each(|(own, wanted)| own.check_like(wanted))
     }
 
     /// Visits the object and all that it contains.

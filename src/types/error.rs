@@ -1,6 +1,7 @@
 //! The error that every layer returns: a status for the caller and a sentence for the log.
 
 use std::fmt::{Debug, Display};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::c::{CEnum, vx_enum, vx_status};
 
@@ -55,6 +56,14 @@ macro_rules! ensure {
 }
 
 pub(crate) use {bail, ensure, error};
+
+/// Turns a panic into a failure.
+pub fn contain_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(error!(VX_FAILURE, "internal error: {}", cause.unwrap_or("unknown")))
+    })
+}
 
 /// Lists alternatives for a message: `A, B or C`.
 pub fn either<T: Debug>(choices: &[T]) -> String {

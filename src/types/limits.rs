@@ -24,3 +24,7 @@ pub const MAX_TEXT_BYTES: usize = 32 << 20;
 pub const MAX_TEXT_LINE: usize = 8192;
 /// Macros and files that call each other.
 pub const MAX_TEXT_DEPTH: usize = 16;
+/// Runs of one graph that overlap, and sets of buffers that a kernel takes before it gives one back.
+pub const MAX_PIPELINE_DEPTH: u32 = 64;
+/// Events that wait in one queue.
+pub const MAX_EVENTS: usize = 1 << 20;

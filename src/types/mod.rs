@@ -8,7 +8,7 @@ mod geometry;
 mod item;
 pub mod limits;
 
-pub use error::{Error, Result, either, parse_enum};
+pub use error::{Error, Result, contain_panic, either, parse_enum};
 pub(crate) use error::{bail, ensure, error};
 pub use format::{CustomFormat, Format, MAX_PLANES};
 pub use geometry::Rect;

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::kernel::query_catalog;
 use crate::abi::amd;
 use crate::abi::boundary::{self, *};
-use crate::graph::vendor;
+use crate::graph::{EventQueue, vendor};
 use crate::object::{Context, Reference};
 use crate::types::c::*;
 use crate::types::ensure;
@@ -17,7 +17,7 @@ const IMPLEMENTATION: &str = concat!("FerroVX ", env!("CARGO_PKG_VERSION"));
 
 /// The names of the Khronos extensions that the library has.
 const EXTENSIONS: &[&str] =
-    &["vx_khr_bidirectional_parameters", "vx_khr_swap_move", "vx_khr_user_data_object"];
+    &["vx_khr_bidirectional_parameters", "vx_khr_pipelining", "vx_khr_swap_move", "vx_khr_user_data_object"];
 
 /// Creates a context that shares no object with any other.
 #[unsafe(no_mangle)]
@@ -51,28 +51,33 @@ pub unsafe extern "C" fn vxQueryContext(
     if amd::owns(attribute) {
         return status(context, |context| amd::context::query(&context, attribute, out));
     }
-    status(context, |context| match boundary::attribute(attribute)? {
-        VX_CONTEXT_VENDOR_ID => out.put(VX_ID_DEFAULT as u16),
-        VX_CONTEXT_VERSION => out.put(VX_VERSION),
-        VX_CONTEXT_REFERENCES => out.put(context.objects()),
-        VX_CONTEXT_IMPLEMENTATION => {
-            ensure!(
-                size <= VX_MAX_IMPLEMENTATION_NAME,
-                VX_ERROR_INVALID_PARAMETERS,
-                "the size is {size}; the attribute has {VX_MAX_IMPLEMENTATION_NAME} bytes"
-            );
-            out.put_text(IMPLEMENTATION)
+    status(context, |context| {
+        if attribute == VX_CONTEXT_EVENT_TIMEOUT.raw() {
+            return out.put(EventQueue::of(&context).timeout.get());
         }
-        VX_CONTEXT_EXTENSIONS_SIZE => out.put(EXTENSIONS.join(" ").len() + 1),
-        VX_CONTEXT_EXTENSIONS => out.put_text(&EXTENSIONS.join(" ")),
-        VX_CONTEXT_CONVOLUTION_MAX_DIMENSION => out.put(MAX_CONVOLUTION_SIDE),
-        VX_CONTEXT_OPTICAL_FLOW_MAX_WINDOW_DIMENSION => out.put(MAX_OPTICAL_FLOW_WINDOW),
-        VX_CONTEXT_NONLINEAR_MAX_DIMENSION => out.put(MAX_NONLINEAR_SIDE),
-        VX_CONTEXT_MAX_TENSOR_DIMS => out.put(MAX_TENSOR_RANK),
-        VX_CONTEXT_IMMEDIATE_BORDER => out.put(context.immediate.lock().border),
-        VX_CONTEXT_IMMEDIATE_BORDER_POLICY => out.put(context.immediate.lock().policy),
-        attribute @ (VX_CONTEXT_UNIQUE_KERNELS | VX_CONTEXT_UNIQUE_KERNEL_TABLE | VX_CONTEXT_MODULES) => {
-            query_catalog(&context, attribute, out)
+        match boundary::attribute(attribute)? {
+            VX_CONTEXT_VENDOR_ID => out.put(VX_ID_DEFAULT as u16),
+            VX_CONTEXT_VERSION => out.put(VX_VERSION),
+            VX_CONTEXT_REFERENCES => out.put(context.objects()),
+            VX_CONTEXT_IMPLEMENTATION => {
+                ensure!(
+                    size <= VX_MAX_IMPLEMENTATION_NAME,
+                    VX_ERROR_INVALID_PARAMETERS,
+                    "the size is {size}; the attribute has {VX_MAX_IMPLEMENTATION_NAME} bytes"
+                );
+                out.put_text(IMPLEMENTATION)
+            }
+            VX_CONTEXT_EXTENSIONS_SIZE => out.put(EXTENSIONS.join(" ").len() + 1),
+            VX_CONTEXT_EXTENSIONS => out.put_text(&EXTENSIONS.join(" ")),
+            VX_CONTEXT_CONVOLUTION_MAX_DIMENSION => out.put(MAX_CONVOLUTION_SIDE),
+            VX_CONTEXT_OPTICAL_FLOW_MAX_WINDOW_DIMENSION => out.put(MAX_OPTICAL_FLOW_WINDOW),
+            VX_CONTEXT_NONLINEAR_MAX_DIMENSION => out.put(MAX_NONLINEAR_SIDE),
+            VX_CONTEXT_MAX_TENSOR_DIMS => out.put(MAX_TENSOR_RANK),
+            VX_CONTEXT_IMMEDIATE_BORDER => out.put(context.immediate.lock().border),
+            VX_CONTEXT_IMMEDIATE_BORDER_POLICY => out.put(context.immediate.lock().policy),
+            attribute @ (VX_CONTEXT_UNIQUE_KERNELS | VX_CONTEXT_UNIQUE_KERNEL_TABLE | VX_CONTEXT_MODULES) => {
+                query_catalog(&context, attribute, out)
+            }
         }
     })
 }
@@ -90,6 +95,9 @@ pub unsafe extern "C" fn vxSetContextAttribute(
     status(context, |context| {
         if amd::owns(attribute) {
             return amd::context::set(&context, attribute, &value);
+        }
+        if attribute == VX_CONTEXT_EVENT_TIMEOUT.raw() {
+            return value.get().map(|limit| EventQueue::of(&context).timeout.set(limit));
         }
         match boundary::attribute(attribute)? {
             VX_CONTEXT_IMMEDIATE_BORDER => {

@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use super::parameter::argument;
 use crate::abi::amd;
 use crate::abi::boundary::*;
+use crate::abi::khr::pipelining::attributes as pipelining;
 use crate::graph::{Graph, Parameter};
 use crate::object::Reference;
 use crate::types::c::*;
@@ -66,6 +67,9 @@ pub unsafe extern "C" fn vxQueryGraph(
             let abandoned = graph.phase() == VX_GRAPH_STATE_ABANDONED;
             return out.put(if abandoned { VX_ERROR_GRAPH_ABANDONED } else { VX_SUCCESS }.raw());
         }
+        if let Some(attribute) = CEnum::from_raw(attribute) {
+            return pipelining::query_graph(&graph, attribute, out);
+        }
         match self::attribute(attribute)? {
             VX_GRAPH_NUMNODES => out.put(graph.node_count() as vx_uint32),
             VX_GRAPH_NUMPARAMETERS => out.put(graph.parameter_count() as vx_uint32),
@@ -75,7 +79,7 @@ pub unsafe extern "C" fn vxQueryGraph(
     })
 }
 
-/// Sets an attribute of a graph. All those of the specification are read-only.
+/// Sets an attribute of a graph. Only those of extensions can be set.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vxSetGraphAttribute(
     graph: vx_graph,
@@ -85,9 +89,10 @@ pub unsafe extern "C" fn vxSetGraphAttribute(
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
     let value = unsafe { Incoming::new(ptr, size) };
-    status(graph, |graph| match amd::owns(attribute) {
-        true => amd::graph::set(&graph, attribute, &value),
-        false => Err(read_only(self::attribute::<vx_graph_attribute_e>(attribute)?)),
+    status(graph, |graph| match CEnum::from_raw(attribute) {
+        Some(attribute) => pipelining::set_graph(&graph, attribute, &value),
+        None if amd::owns(attribute) => amd::graph::set(&graph, attribute, &value),
+        None => Err(read_only(self::attribute::<vx_graph_attribute_e>(attribute)?)),
     })
 }
 
@@ -119,7 +124,7 @@ pub extern "C" fn vxGetGraphParameterByIndex(graph: vx_graph, index: vx_uint32) 
 /// Whether the graph can run without being verified again.
 #[unsafe(no_mangle)]
 pub extern "C" fn vxIsGraphVerified(graph: vx_graph) -> vx_bool {
-    fallback(graph, false, |graph| Ok(graph.phase() != VX_GRAPH_STATE_UNVERIFIED)).into()
+    fallback(graph, false, |graph| Ok(graph.is_verified())).into()
 }
 
 /// Ages a delay after each run of the graph that completes or is abandoned by a callback.

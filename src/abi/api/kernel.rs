@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::abi::amd;
 use crate::abi::boundary::*;
+use crate::abi::khr::pipelining::attributes as pipelining;
 use crate::graph::{Catalog, Parameter, UserKernel, Validator};
 use crate::object::{Context, Reference};
 use crate::stage::{Direction, Param};
@@ -87,11 +88,16 @@ pub unsafe extern "C" fn vxQueryKernel(
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
     let out = unsafe { Outgoing::new(ptr, size) };
-    status(kernel, |kernel| match self::attribute(attribute)? {
-        VX_KERNEL_PARAMETERS => out.put(kernel.param_count() as vx_uint32),
-        VX_KERNEL_NAME => out.put_all(kernel.name.as_bytes_with_nul()),
-        VX_KERNEL_ENUM => out.put(kernel.id),
-        VX_KERNEL_LOCAL_DATA_SIZE => out.put(kernel.local_data_size()),
+    status(kernel, |kernel| {
+        if let Some(attribute) = CEnum::from_raw(attribute) {
+            return pipelining::query_kernel(&kernel, attribute, out);
+        }
+        match self::attribute(attribute)? {
+            VX_KERNEL_PARAMETERS => out.put(kernel.param_count() as vx_uint32),
+            VX_KERNEL_NAME => out.put_all(kernel.name.as_bytes_with_nul()),
+            VX_KERNEL_ENUM => out.put(kernel.id),
+            VX_KERNEL_LOCAL_DATA_SIZE => out.put(kernel.local_data_size()),
+        }
     })
 }
 
@@ -103,7 +109,7 @@ pub unsafe extern "C" fn vxReleaseKernel(kernel: *mut vx_kernel) -> vx_status {
 }
 
 /// Starts a user kernel; add its parameters, then finalize it. It takes precedence over a built-in kernel of the
-/// same name or number, and never runs on two threads at once. `init` and `deinit` may be NULL.
+/// same name or number, and never runs on two threads at once. All but `func_ptr` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn vxAddUserKernel(
     context: vx_context,
@@ -116,7 +122,6 @@ pub unsafe extern "C" fn vxAddUserKernel(
     deinit: vx_kernel_deinitialize_f,
 ) -> vx_kernel {
     create(context, |context| {
-        ensure!(validate.is_some(), VX_ERROR_INVALID_PARAMETERS, "validate is NULL");
         let code = UserKernel {
             run: func_ptr,
             validator: Validator::Whole(validate),
@@ -193,9 +198,14 @@ pub unsafe extern "C" fn vxSetKernelAttribute(
     if amd::owns(attribute) {
         return status(kernel, |kernel| amd::kernel::set(&kernel, attribute, &value));
     }
-    status(kernel, |kernel| match self::attribute(attribute)? {
-        VX_KERNEL_LOCAL_DATA_SIZE => kernel.set_local_data_size(value.get()?),
-        other => Err(read_only(other)),
+    status(kernel, |kernel| {
+        if let Some(attribute) = CEnum::from_raw(attribute) {
+            return pipelining::set_kernel(&kernel, attribute, &value);
+        }
+        match self::attribute(attribute)? {
+            VX_KERNEL_LOCAL_DATA_SIZE => kernel.set_local_data_size(value.get()?),
+            other => Err(read_only(other)),
+        }
     })
 }
 

@@ -28,19 +28,24 @@ pub unsafe extern "C" fn vxQueryNode(
     if amd::owns(attribute) {
         return status(node, |node| amd::graph::query_node(&node, attribute, out));
     }
-    status(node, |node| match self::attribute(attribute)? {
-        VX_NODE_STATUS => out.put(node.outcome.lock().0),
-        VX_NODE_PERFORMANCE => out.put(node.outcome.lock().1),
-        VX_NODE_BORDER => out.put(node.border()),
-        VX_NODE_LOCAL_DATA_PTR => out.put(node.local_data().0),
-        VX_NODE_LOCAL_DATA_SIZE => out.put(node.local_data().1),
-        VX_NODE_PARAMETERS => out.put(node.kernel.params().len() as vx_uint32),
-        VX_NODE_IS_REPLICATED => out.put(vx_bool::from(node.replicated().is_some())),
-        VX_NODE_REPLICATE_FLAGS => {
-            let flags = node.replicated().unwrap_or_else(|| vec![false; node.kernel.params().len()]);
-            out.put_all(&flags.into_iter().map(vx_bool::from).collect::<Vec<_>>())
+    status(node, |node| {
+        if attribute == VX_NODE_STATE.raw() {
+            return out.put(node.state());
         }
-        VX_NODE_VALID_RECT_RESET => out.put(vx_bool::from(node.resets_valid_region())),
+        match self::attribute(attribute)? {
+            VX_NODE_STATUS => out.put(node.outcome.lock().0),
+            VX_NODE_PERFORMANCE => out.put(node.outcome.lock().1),
+            VX_NODE_BORDER => out.put(node.border()),
+            VX_NODE_LOCAL_DATA_PTR => out.put(node.local_data().0),
+            VX_NODE_LOCAL_DATA_SIZE => out.put(node.local_data().1),
+            VX_NODE_PARAMETERS => out.put(node.kernel.params().len() as vx_uint32),
+            VX_NODE_IS_REPLICATED => out.put(vx_bool::from(node.replicated().is_some())),
+            VX_NODE_REPLICATE_FLAGS => {
+                let flags = node.replicated().unwrap_or_else(|| vec![false; node.kernel.params().len()]);
+                out.put_all(&flags.into_iter().map(vx_bool::from).collect::<Vec<_>>())
+            }
+            VX_NODE_VALID_RECT_RESET => out.put(vx_bool::from(node.resets_valid_region())),
+        }
     })
 }
 

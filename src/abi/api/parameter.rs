@@ -6,13 +6,25 @@ use std::ptr::null_mut;
 use crate::abi::boundary::*;
 use crate::graph::{Argument, Parameter};
 use crate::object::{Context, MetaFormat, Reference};
-use crate::stage::Direction;
+use crate::stage::{Direction, Param};
 use crate::types::c::*;
 use crate::types::{Result, bail};
 
 /// The argument that a handle stands for. NULL leaves a parameter unset.
 pub fn argument(context: &Context, value: vx_reference) -> Result<Option<Argument>> {
     (!value.is_null()).then(|| Argument::new(resolve_in(context, value)?)).transpose()
+}
+
+pub(in crate::abi) fn direction_code(direction: Direction) -> vx_enum {
+    match direction {
+        Direction::Input => VX_INPUT.raw(),
+        Direction::Output => VX_OUTPUT.raw(),
+        Direction::Both => VX_BIDIRECTIONAL,
+    }
+}
+
+pub(in crate::abi) fn state_code(param: &Param) -> vx_enum {
+    if param.required { VX_PARAMETER_STATE_REQUIRED } else { VX_PARAMETER_STATE_OPTIONAL }.raw()
 }
 
 /// Gives one parameter of a node.
@@ -60,18 +72,12 @@ pub unsafe extern "C" fn vxQueryParameter(
     };
     status(parameter, |parameter| {
         let param = parameter.param;
-        let argument = || parameter.node.as_ref()?.argument(parameter.index);
+        let argument = || parameter.node.as_ref()?.present_argument(parameter.index);
         match self::attribute(attribute)? {
             VX_PARAMETER_INDEX => out.put(parameter.index as vx_uint32),
             VX_PARAMETER_TYPE => out.put(param.kind),
-            VX_PARAMETER_DIRECTION => out.put(match param.direction {
-                Direction::Input => VX_INPUT.raw(),
-                Direction::Output => VX_OUTPUT.raw(),
-                Direction::Both => VX_BIDIRECTIONAL,
-            }),
-            VX_PARAMETER_STATE => out.put(
-                if param.required { VX_PARAMETER_STATE_REQUIRED } else { VX_PARAMETER_STATE_OPTIONAL }.raw(),
-            ),
+            VX_PARAMETER_DIRECTION => out.put(direction_code(param.direction)),
+            VX_PARAMETER_STATE => out.put(state_code(&param)),
             VX_PARAMETER_REF => match argument() {
                 Some(argument) => give(out, argument.object()),
                 None => out.put::<vx_reference>(null_mut()),

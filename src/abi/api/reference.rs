@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use crate::abi::boundary::{self, *};
-use crate::object::{Failure, downcast};
+use crate::object::{Data, Failure, downcast};
 use crate::types::c::*;
 
 /// `VX_SUCCESS` for a live object, and for the result of a failed create call the reason why it failed.
@@ -26,10 +26,15 @@ pub unsafe extern "C" fn vxQueryReference(
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
     let out = unsafe { Outgoing::new(ptr, size) };
-    status(reference, |object| match boundary::attribute(attribute)? {
-        VX_REFERENCE_COUNT => out.put(object.header().handle.count()),
-        VX_REFERENCE_TYPE => out.put(object.header().kind),
-        VX_REFERENCE_NAME => out.put(object.header().name_ptr()),
+    status(reference, |object| {
+        if attribute == VX_REFERENCE_ENQUEUE_COUNT.raw() {
+            return out.put(downcast::<Data>(object).map_or(0, |data| data.enqueue_count()));
+        }
+        match boundary::attribute(attribute)? {
+            VX_REFERENCE_COUNT => out.put(object.header().handle.count()),
+            VX_REFERENCE_TYPE => out.put(object.header().kind),
+            VX_REFERENCE_NAME => out.put(object.header().name_ptr()),
+        }
     })
 }
 

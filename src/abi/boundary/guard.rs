@@ -1,7 +1,6 @@
 //! The guard around every entry point. It resolves the first handle, stops panics, and logs failures under the
 //! names of the function and the object.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
@@ -10,7 +9,7 @@ use super::pointer::read;
 use crate::object::{Context, Reference};
 use crate::types::c::{CEnum, VX_SUCCESS, vx_status};
 use crate::types::diagnostics::{Verbosity, report};
-use crate::types::{Error, Result, error};
+use crate::types::{Error, Result, contain_panic};
 
 /// The entry point that a type was defined in. Closures are named after the function around them.
 fn function_of<F>() -> &'static str {
@@ -33,15 +32,10 @@ fn guard<H: Opaque, R, F>(handle: *mut H, body: F) -> Result<R, vx_status>
 where
     F: FnOnce(Arc<H::Object>) -> Result<R>,
 {
-    catch_unwind(AssertUnwindSafe(|| body(resolve(handle)?)))
-        .unwrap_or_else(|panic| {
-            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-            Err(error!(VX_FAILURE, "internal error: {}", cause.unwrap_or("unknown")))
-        })
-        .map_err(|error| {
-            log(function_of::<F>(), lookup(handle), &error);
-            error.status
-        })
+    contain_panic(|| body(resolve(handle)?)).map_err(|error| {
+        log(function_of::<F>(), lookup(handle), &error);
+        error.status
+    })
 }
 
 /// Guards a function that returns a status.

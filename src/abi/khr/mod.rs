@@ -2,5 +2,6 @@
 
 pub mod bidirectional;
 pub mod icd;
+pub mod pipelining;
 pub mod swap_move;
 pub mod user_data;

@@ -64,7 +64,7 @@ impl PartialEq for Builtin {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cast {
     /// By slot.
     pub bindings: Vec<Binding>,

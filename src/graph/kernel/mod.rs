@@ -12,6 +12,7 @@ use parking_lot::{Mutex, ReentrantMutex};
 
 pub use catalog::Catalog;
 
+use super::Pipeup;
 use super::vendor::Hooks;
 use crate::object::{Header, Reference};
 use crate::stage::{self, Param};
@@ -61,6 +62,7 @@ struct Draft {
     params: Vec<Option<Param>>,
     local_data_size: usize,
     hooks: Hooks,
+    pipeup: Pipeup,
 }
 
 impl Reference for Kernel {
@@ -137,6 +139,17 @@ impl Kernel {
     /// The name of the module that added the kernel.
     pub fn module(&self) -> Option<&CStr> {
         if let Body::User { module, .. } = &self.body { Some(&module.as_ref()?.name) } else { None }
+    }
+
+    pub fn pipeup(&self) -> Pipeup {
+        self.draft.lock().pipeup
+    }
+
+    pub fn set_pipeup(&self, pipeup: Pipeup) -> Result<()> {
+        self.edit(|draft| {
+            draft.pipeup = pipeup;
+            Ok(())
+        })
     }
 
     pub fn finalize(&self) -> Result<()> {

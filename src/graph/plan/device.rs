@@ -104,6 +104,10 @@ impl OnDevice {
         uploads.and(self.stream.finish())
     }
 
+    pub fn synchronize(&self) -> Result<()> {
+        self.stream.finish()
+    }
+
     /// Takes a private value to the other side.
     pub fn cross(&self, value: Value, direction: Direction, view: &View) -> Result<()> {
         // SAFETY: the value has a home on both sides, and the wait ends the transfer.

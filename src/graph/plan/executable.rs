@@ -18,8 +18,11 @@ use crate::types::{Error, MAX_PLANES, Result};
 pub struct Executable {
     /// First, so that it stops before the memory that it uses is freed.
     device: Option<OnDevice>,
-    pub(super) plan: Plan,
-    pub(super) cast: Cast,
+    pub plan: Arc<Plan>,
+    /// Any cast of the plan's shape may take its place between runs.
+    pub cast: Cast,
+    /// The node that failed the last run, if one did.
+    pub culprit: Option<usize>,
     /// The sum of the revisions of the cast's objects, when they were last compared with the plan.
     revisions: u64,
     /// By value.
@@ -71,7 +74,8 @@ fn tell_places(plan: &Plan, cast: &Cast) {
 
 impl Executable {
     /// Allocates all that the runs need, the memory of the application's objects included.
-    pub fn new(plan: Plan, cast: Cast) -> Result<Self> {
+    pub fn new(plan: impl Into<Arc<Plan>>, cast: Cast) -> Result<Self> {
+        let plan: Arc<Plan> = plan.into();
         for (_, binding) in plan.shape.slots.iter().zip(&cast.bindings).filter(|(slot, _)| slot.is_visible) {
             binding.current().reserve()?;
         }
@@ -116,6 +120,7 @@ impl Executable {
             durations: vec![0; plan.steps.len()],
             plan,
             cast,
+            culprit: None,
             revisions,
             views,
             states,
@@ -180,6 +185,21 @@ impl Executable {
 
     /// Runs the plan. Given the time of the start, it updates the nodes' counters and also returns that of the end.
     pub fn run(&mut self, start: Option<u64>) -> (Result<()>, u64) {
+        self.run_paced(start, |_, _| Ok(false))
+    }
+
+    /// Waits for what the steps so far have started on the GPU.
+    pub fn synchronize(&self) -> Result<()> {
+        self.device.as_ref().map_or(Ok(()), OnDevice::synchronize)
+    }
+
+    /// As [`Executable::run`], calling `pace` before each step. That tells whether it may have waited.
+    pub fn run_paced(
+        &mut self,
+        start: Option<u64>,
+        mut pace: impl FnMut(&Self, usize) -> Result<bool>,
+    ) -> (Result<()>, u64) {
+        self.culprit = None;
         let mut clock = start.unwrap_or(0);
         let is_first_since_failure = std::mem::replace(&mut self.has_failed, true);
         if let Some(device) = self.device.as_ref().filter(|_| is_first_since_failure)
@@ -191,6 +211,9 @@ impl Executable {
             return (Err(error), start.map_or(0, |_| now()));
         }
         let mut result = (0..self.plan.steps.len()).try_for_each(|index| {
+            if pace(self, index)? && start.is_some() {
+                clock = now();
+            }
             let result = self.run_step(index);
             if start.is_some() {
                 let began = std::mem::replace(&mut clock, now());
@@ -200,6 +223,7 @@ impl Executable {
                 let is_callback = matches!(self.plan.steps[index].work, Work::Foreign(Foreign::Callback));
                 let status = if is_callback { VX_SUCCESS as i32 } else { error.status };
                 self.cast.nodes.get(node).inspect(|node| node.outcome.lock().0 = status);
+                self.culprit = (!is_callback).then_some(node);
                 self.cast.blame(node, error)
             })
         });

@@ -38,6 +38,8 @@ pub(super) struct Residence {
     is_raw_on_device: AtomicBool,
     changes: AtomicU64,
     alias: Mutex<Option<raw::Alias>>,
+    /// Whether the host has looked at the contents since [`Data::prefetch`].
+    is_watched: AtomicBool,
     /// Absent until a GPU first uses the object.
     mirrors: OnceLock<Box<Mutex<[Option<Mirror>; MAX_PLANES]>>>,
 }
@@ -53,6 +55,8 @@ struct Mirror {
     device_is_current: bool,
     /// The last commands that touch either copy.
     pending: Option<Ticket>,
+    /// Whether those commands only read, so that other streams may read beside them.
+    is_only_read: bool,
     transfers: u32,
 }
 
@@ -95,6 +99,7 @@ impl Mirror {
             host_is_current,
             device_is_current,
             pending: None,
+            is_only_read: false,
             transfers: 0,
         }
     }
@@ -122,7 +127,7 @@ impl Mirror {
     ) -> Result<()> {
         // Pinning costs more than a transfer, so it waits for the second.
         let (root, size) = (site.root, self.layout.allocation());
-        self.transfers = self.transfers.saturating_add(1);
+        (self.transfers, self.is_only_read) = (self.transfers.saturating_add(1), false);
         if self.transfers > 1 && size >= LEAST_PINNED && !root.is_volatile(own_visits) {
             root.storage.pin(site.part, || {
                 self.pending.iter().try_for_each(Ticket::wait).and_then(|()| self.gpu.pinned(size))
@@ -160,6 +165,7 @@ impl Data {
                 stream.fetch_time.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
             }
             mirror.pending.iter().try_for_each(Ticket::wait)?;
+            root.residence.is_watched.store(true, Relaxed);
             mirror.host_is_current = true;
             mirror.device_is_current &= access == Access::Read;
         }
@@ -168,6 +174,17 @@ impl Data {
         }
         visit.memory = site.memory()?;
         Ok(visit)
+    }
+
+    /// Brings a result to the host, if the host has looked at the one before.
+    pub fn prefetch(&self) -> Result<()> {
+        self.items().iter().try_for_each(|item| item.prefetch())?;
+        let is_watched = &self.root().residence.is_watched;
+        if is_watched.load(Relaxed) && !self.is_lent() {
+            (0..self.desc().parts()).try_for_each(|part| self.visit(part, Access::Read).map(drop))?;
+            is_watched.store(false, Relaxed);
+        }
+        Ok(())
     }
 
     fn is_volatile(&self, own_visits: usize) -> bool {
@@ -245,11 +262,13 @@ impl Data {
     ) -> Result<(Place, bool)> {
         let site = self.site(part)?;
         let mut mirror = Self::mirror(&site, gpu)?;
-        mirror
-            .pending
-            .iter()
-            .filter(|ticket| !Arc::ptr_eq(&ticket.stream, stream))
-            .try_for_each(Ticket::wait)?;
+        let only_reads = access == Access::Read && mirror.device_is_current;
+        mirror.is_only_read &= only_reads;
+        let is_foreign = |ticket: &&Ticket| !Arc::ptr_eq(&ticket.stream, stream);
+        if let Some(ticket) = mirror.pending.as_ref().filter(is_foreign).filter(|_| !mirror.is_only_read) {
+            ticket.wait()?;
+            mirror.is_only_read = only_reads;
+        }
         let is_volatile = site.root.is_volatile(0) && mirror.host_is_current;
         let is_window = is_volatile && self.desc().plane(part).is_some();
         let is_needed = access != Access::Replace || !is_window && !std::ptr::eq(site.root, self);

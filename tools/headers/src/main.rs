@@ -42,6 +42,7 @@ const HEADERS: &[Header] = &[
         functions: None,
     },
     Header { name: "VX/vx_khr_bidirectional_parameters.h", types: &[], functions: Some("khr/bidirectional") },
+    Header { name: "VX/vx_khr_pipelining.h", types: &["pipelining"], functions: Some("khr/pipelining") },
     Header { name: "VX/vx_khr_swap_move.h", types: &[], functions: Some("khr/swap_move") },
     Header { name: "VX/vx_khr_user_data_object.h", types: &["user_data"], functions: Some("khr/user_data") },
     Header { name: "VX/vx_api.h", types: &[], functions: Some("api") },
@@ -59,6 +60,7 @@ const REWRITES: &[(&str, &str)] = &[
     (r"(?ms)^(struct|union) (vx_\w+) \{(.*?)^\};", "typedef $1 _$2 {$3} $2;"),
     (r"\b(?:struct|union) (vx_\w+)", "$1"),
     (r"struct _vx_hog_t ", "struct "),
+    (r"struct _vx_event_t ", "struct _vx_event "),
     (r"(?m)^struct _vx_\w+;\n\n?", ""),
     (r"(?ms)^struct (Ago\w+) \{(.*?)^\};", "typedef struct {$2} $1;"),
     (r"\bstruct (Ago\w+)", "$1"),
@@ -68,7 +70,7 @@ const REWRITES: &[(&str, &str)] = &[
     (r"(?m)^(#define VX_COLOR_SPACE_DEFAULT) .*$", "$1 VX_COLOR_SPACE_BT709"),
     // cbindgen drops the types of constants.
     (r"(?m)^(#define \w+ \d+\.\d+)$", "${1}f"),
-    (r"(?m)^(#define (?:\w+_MASK|VX_SCALE_UNITY) \d+)$", "${1}u"),
+    (r"(?m)^(#define (?:\w+_MASK|VX_SCALE_UNITY|VX_TIMEOUT_WAIT_FOREVER) \d+)$", "${1}u"),
 ];
 
 /// Runs cbindgen on `sources` and the modules that they declare.
