@@ -103,41 +103,44 @@ fn contrast<S: Simd>(simd: S, window: [&[u8]; 7]) -> S::u8s {
     difference(simd, window, bright, dark)
 }
 
-/// [`bound`] and [`best_arc`] on a GPU.
-const ARCS: &str = "FUNCTION int bright_bound(const int *circle) {
-    return min(min(max(circle[0], circle[8]), max(circle[2], circle[10])),
-        min(max(circle[4], circle[12]), max(circle[6], circle[14])));
+/// [`bound`] and [`best_arc`] on a GPU, for pairs of pixels.
+const ARCS: &str = "FUNCTION uint bright_bound(const uint *circle) {
+    return pair_min(pair_min(pair_max(circle[0], circle[8]), pair_max(circle[2], circle[10])),
+        pair_min(pair_max(circle[4], circle[12]), pair_max(circle[6], circle[14])));
 }
-FUNCTION int dark_bound(const int *circle) {
-    return max(max(min(circle[0], circle[8]), min(circle[2], circle[10])),
-        max(min(circle[4], circle[12]), min(circle[6], circle[14])));
+FUNCTION uint dark_bound(const uint *circle) {
+    return pair_max(pair_max(pair_min(circle[0], circle[8]), pair_min(circle[2], circle[10])),
+        pair_max(pair_min(circle[4], circle[12]), pair_min(circle[6], circle[14])));
 }
-FUNCTION int brightest_arc(const int *circle) {
-    int twos[8], fours[8], best = 0;
-    UNROLL for (int i = 0; i < 8; i++) twos[i] = min(circle[2 * i + 1], circle[(2 * i + 2) % 16]);
-    UNROLL for (int i = 0; i < 8; i++) fours[i] = min(twos[i], twos[(i + 1) % 8]);
+FUNCTION uint brightest_arc(const uint *circle) {
+    uint twos[8], fours[8], best = 0;
+    UNROLL for (int i = 0; i < 8; i++) twos[i] = pair_min(circle[2 * i + 1], circle[(2 * i + 2) % 16]);
+    UNROLL for (int i = 0; i < 8; i++) fours[i] = pair_min(twos[i], twos[(i + 1) % 8]);
     UNROLL for (int i = 0; i < 8; i++) {
-        const int arc = min3(fours[i], fours[(i + 2) % 8], max(circle[2 * i], circle[(2 * i + 9) % 16]));
-        best = i ? max(best, arc) : arc;
+        const uint arc = pair_min3(fours[i], fours[(i + 2) % 8], pair_max(circle[2 * i], circle[(2 * i + 9) % 16]));
+        best = i ? pair_max(best, arc) : arc;
     }
     return best;
 }";
 
 /// An arc holds two opposite pixels. So if each such pair has a bright one, no arc is dark, and otherwise none is
-/// bright. Dark arcs are sought as bright ones of the negated circle, so that all threads take the same path.
-const CONTRAST: &str = "const int centre = src(0, 0), circle[16] = {
+/// bright. Dark arcs are sought as bright ones of the inverted circle, so that all pixels take the same path.
+///
+/// Adding `margin` sets the top bit of each difference that is above the threshold.
+const CONTRAST: &str = "const uint centre = src(0, 0), circle[16] = {
         src(0, -3), src(1, -3), src(2, -2), src(3, -1), src(3, 0), src(3, 1), src(2, 2), src(1, 3),
         src(0, 3), src(-1, 3), src(-2, 2), src(-3, 1), src(-3, 0), src(-3, -1), src(-2, -2), src(-1, -3)
     };
-    int contrast = 0;
-    const bool may_be_bright = bright_bound(circle) > centre + threshold;
-    if (may_be_bright | (dark_bound(circle) < centre - threshold)) {
-        const int polarity = may_be_bright & (bright_bound(circle + 1) > centre) ? 1 : -1;
-        int signed_circle[16];
-        UNROLL for (int i = 0; i < 16; i++) signed_circle[i] = polarity * circle[i];
-        contrast = brightest_arc(signed_circle) - polarity * centre;
-    }
-    dst = contrast > threshold ? contrast : 0;";
+    const uint margin = BOTH(0x7fff - threshold), may_be_bright = margin + bright_bound(circle) - centre;
+    dst = 0;
+    if ((may_be_bright | (margin + centre - dark_bound(circle))) & BOTH(0x8000)) {
+        const uint is_bright = may_be_bright & (margin + bright_bound(circle + 1) - centre);
+        const uint inversion = (~is_bright >> 15 & BOTH(1)) * 255, own = centre ^ inversion;
+        uint lit[16];
+        UNROLL for (int i = 0; i < 16; i++) lit[i] = circle[i] ^ inversion;
+        const uint contrast = pair_max(brightest_arc(lit), own) - own;
+        dst = contrast & ((margin + contrast) >> 15 & BOTH(1)) * 255;
+    }";
 
 /// Writes the contrasts that are above the threshold, and elsewhere 0.
 #[derive(Clone)]
@@ -185,7 +188,7 @@ impl RowStage for Contrast {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        let shader = gpu.map(&["src"], &["dst"], CONTRAST).function(ARCS);
+        let shader = gpu.map(&["src"], &["dst"], CONTRAST).in_pairs().function(ARCS);
         shader.begun("int threshold", self, |stage, words| words.push(stage.threshold.into()));
     }
 }

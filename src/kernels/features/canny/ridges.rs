@@ -109,8 +109,32 @@ impl RowStage for Ridges {
             weak = (own & -unit) > max(own & {DIAGONAL} ? diagonal : axial, lower);
             strong = weak & (own > upper);"
         );
-        gpu.map(&["slopes"], &["weak", "strong"], code).begun("int lower, upper", self, |stage, words| {
+        let outputs = ["weak", "strong"];
+        let shader = match self.measure.format() {
+            S16 => gpu.map(&["slopes"], &outputs, paired_code()).in_pairs().function(CHOOSE),
+            _ => gpu.map(&["slopes"], &outputs, code),
+        };
+        shader.begun("int lower, upper", self, |stage, words| {
             words.extend(stage.limits.map(i32::cast_unsigned))
         });
     }
+}
+
+const CHOOSE: &str =
+    "FUNCTION uint choose_bits(uint mask, uint ones, uint zeros) { return (ones & mask) | (zeros & ~mask); }";
+
+/// For two short slopes in a word. `least` is the shortest length of a ridge, whatever its direction bits, so the
+/// masks need not cover those. Each comparison ends in the top bit of a half.
+fn paired_code() -> String {
+    format!(
+        "const uint own = slopes(0, 0), unit = 1 << {DIRECTION_BITS}, slant = own & BOTH({DIAGONAL});
+        const uint turned = (own & BOTH({TURNED})) * 0xffff, diagonal = slant * 0x7fff;
+        const uint before = choose_bits(diagonal, choose_bits(turned, slopes(1, -1), slopes(-1, -1)),
+            choose_bits(turned, slopes(0, -1), slopes(-1, 0)));
+        const uint after = choose_bits(diagonal, choose_bits(turned, slopes(-1, 1), slopes(1, 1)),
+            choose_bits(turned, slopes(0, 1), slopes(1, 0)));
+        const uint least = pair_max3(before + BOTH(unit), after + slant * (unit / {DIAGONAL}), BOTH(min(lower + unit, 0x7fffu)));
+        weak = ((own | BOTH(0x8000 + unit - 1)) - least) >> 15 & BOTH(1);
+        strong = (own + BOTH(0x7fff - upper)) >> 15 & weak;"
+    )
 }
