@@ -87,12 +87,27 @@ fn find_edges(scene: &mut Scene, input: Image, side: i32, kind: Format, limits: 
 fn edges_are_followed_however_far_they_wind() {
     for seed in 0..4 {
         check_graph_with_gpu_cases(seed, 4, &|scene| {
+            scene.keeps_outputs = true;
             let (cell, rng) = (scene.choose(&[1, 3, 5]), scene.vary());
             let walls = Picture::of_pixels(400, 200, U8, |_, _| 20 * i64::from(rng.bool()));
             let shade = |x, y| if rng.u32(..20_000) == 0 { 255 } else { walls.at(x / cell, y / cell) };
             let maze = Picture::of_pixels(walls.width, walls.height, U8, shade);
             let input = scene.given(maze);
             find_edges(scene, input, 3, U8, [10, 200]);
+        });
+    }
+}
+
+/// Noise of full contrast has steep gradients just either side of each angle at which the directions part.
+#[test]
+fn steep_gradients_get_their_exact_directions() {
+    for seed in 0..4 {
+        check_graph_with_gpu_cases(seed, 4, &|scene| {
+            scene.keeps_outputs = true;
+            let rng = scene.vary();
+            let noise = Picture::of_pixels(400, 200, U8, |_, _| [0, 255, rng.i64(0..256)][rng.usize(..3)]);
+            let input = scene.given(noise);
+            find_edges(scene, input, 3, U8, [10, 10]);
         });
     }
 }

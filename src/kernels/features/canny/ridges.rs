@@ -121,7 +121,7 @@ impl RowStage for Ridges {
 }
 
 const CHOOSE: &str =
-    "FUNCTION uint choose_bits(uint mask, uint ones, uint zeros) { return (ones & mask) | (zeros & ~mask); }";
+    "FUNCTION uint choose_bits(uint mask, uint ones, uint zeros) { return zeros ^ ((ones ^ zeros) & mask); }";
 
 /// For two short slopes in a word. `least` is the shortest length of a ridge, whatever its direction bits, so the
 /// masks need not cover those. Each comparison ends in the top bit of a half.

@@ -170,7 +170,11 @@ impl<const N: usize> RowStage for Slopes<N> {
 
     fn gpu(&self, gpu: &mut Lowering) {
         let length = match self.measure {
-            Measure::ShortSum | Measure::Sum => format!("(iabs(gx) + iabs(gy)) << {DIRECTION_BITS}"),
+            Measure::ShortSum => {
+                gradient::shader(gpu, N, &["slope"], &paired_code()).in_pairs();
+                return;
+            }
+            Measure::Sum => format!("(iabs(gx) + iabs(gy)) << {DIRECTION_BITS}"),
             Measure::Square => format!("(gx * gx + gy * gy) << {DIRECTION_BITS}"),
             Measure::RoundedSquare => {
                 format!("as_int((float)gx * (float)gx + (float)gy * (float)gy) & ~{}", DIAGONAL | TURNED)
@@ -186,4 +190,22 @@ impl<const N: usize> RowStage for Slopes<N> {
         );
         gradient::shader(gpu, N, &["slope"], &code);
     }
+}
+
+/// For two gradients of the 3×3 operator in a word. A bias keeps a negative half from borrowing from the other, and
+/// each comparison ends in the top bit of a half.
+///
+/// For such short gradients, 985 / 2378 is as good as the tangent. `2378 * shorter - 985 * longer` is
+/// `82 * coarse - longer`, which keeps its sign and fits in a half once `coarse` is clamped.
+fn paired_code() -> String {
+    format!(
+        "const uint bias = BOTH(0x8000), right = bias + gx, below = bias + gy;
+        const uint across = pair_max(right, bias - gx), down = pair_max(below, bias - gy);
+        const uint longer = pair_max(across, down) - bias, shorter = pair_min(across, down) - bias;
+        const uint coarse = pair_min(pair_max(bias + 29 * shorter - 12 * longer, bias), bias + BOTH(13)) - bias;
+        const uint diagonal = BOTH(0x7fff) + 82 * coarse - longer;
+        const uint turned = (diagonal & (right ^ below)) | (~diagonal & (BOTH(0x7fff) + down - across));
+        slope = ((longer + shorter) << {DIRECTION_BITS}) + {DIAGONAL} * (diagonal >> 15 & BOTH(1))
+            + {TURNED} * (turned >> 15 & BOTH(1));"
+    )
 }
