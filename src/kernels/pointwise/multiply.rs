@@ -140,6 +140,15 @@ impl Multiply {
         [whole, (fraction * (1_u64 << (32 + shift)) as f64) as u32, shift]
     }
 
+    /// `multiplier` and `bias` for [`TOP_BYTE`], or zeros if the scale needs more than that.
+    fn top_byte(&self, scale: f64) -> [u32; 2] {
+        match self.scaling(scale) {
+            Scaling::BytesBy255 { bias, factor, shift } => [u32::from(factor) << (8 - shift), bias.into()],
+            Scaling::BytesShift(shift @ 8..) => [1 << (24 - shift), 0],
+            _ => [0, 0],
+        }
+    }
+
     fn scale(&self, inputs: Inputs) -> Result<f64> {
         let scale: f32 = inputs.value(2);
         ensure!(
@@ -218,6 +227,11 @@ impl Arithmetic for Multiply {
             shader.uniforms("uint whole, fraction; int shift", move |inputs| {
                 multiply.scale(inputs).map(|scale| multiply.split(scale))
             });
+            if shader.is_fusable() && self.depths.output == Depth::Unsigned8 {
+                shader.shortcut("multiplier", TOP_BYTE).uniforms("uint multiplier, bias", move |inputs| {
+                    multiply.scale(inputs).map(|scale| multiply.top_byte(scale))
+                });
+            }
             return;
         }
         shader.function(SCALE_PRODUCT).uniforms("uint factor; int shift", move |inputs| {
@@ -234,6 +248,7 @@ impl Arithmetic for Multiply {
     }
 }
 
+const TOP_BYTE: &str = "dst = (a * b + bias) * multiplier >> 24;";
 const BYTES_DOWN: &str = "(int)(a * b * whole + (mul_hi((uint)(a * b), fraction) >> shift))";
 /// Floats from 2^23 on are one apart, so integers get in and out as a mantissa, and `fma` rounds the exact product.
 const BYTES_TO_NEAREST: &str = "(int)(a * b * whole - 0x4b000000

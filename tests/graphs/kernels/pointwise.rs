@@ -112,7 +112,8 @@ fn multiply(scene: &mut Scene) {
 #[test]
 fn every_product_of_bytes_is_scaled_exactly() {
     for seed in 0..8 {
-        check_graph(seed, &|scene| {
+        check_graph_with_gpu_cases(seed, 4, &|scene| {
+            scene.keeps_outputs = true;
             let inputs =
                 [0, 1].map(|axis| scene.given(Picture::of_pixels(256, 256, U8, |x, y| [x, y][axis].into())));
             for scale in [1.0 / 255.0, some_scale(scene)] {
