@@ -88,13 +88,18 @@ struct ConvertTensor {
     spread: Spread,
 }
 
+/// Multiplying by the reciprocal of a power of two changes no bit.
+#[inline(always)]
+fn exact_reciprocal(norm: f32) -> Option<f32> {
+    let is_power_of_two = |value: f32| value.is_normal() && value.to_bits() << 9 == 0;
+    Some(norm.recip()).filter(|&factor| is_power_of_two(norm) && is_power_of_two(factor))
+}
+
 impl ConvertTensor {
     #[inline(always)]
     fn line<S: Simd>(&self, simd: S, norm: f32, offset: f32, line: &[u8], mut out: Outlet<u8>) {
         let Self { from, to, saturate, .. } = *self;
-        // Multiplying by the reciprocal of a power of two changes no bit.
-        let is_power_of_two = |value: f32| value.is_normal() && value.to_bits() << 9 == 0;
-        let factor = Some(norm.recip()).filter(|&factor| is_power_of_two(norm) && is_power_of_two(factor));
+        let factor = exact_reciprocal(norm);
         for x in blocks(out.len() / to.size(), S::u8s::LEN) {
             let values = from.load(simd, line, x);
             let values = match factor {
@@ -140,13 +145,15 @@ impl Task for ConvertTensor {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
-        let (real, task) = ("(number - offset) / norm", self.clone());
+        let (real, task) =
+            ("factor != 0 ? (number - offset) * factor : (number - offset) / norm", self.clone());
         let stored = self
             .to
             .depth
             .map_or(real.into(), |depth| depth.narrowed(self.saturate, &format!("to_int({real})")));
-        map_numbers(gpu, &["number"], &stored).uniforms("float norm, offset", move |inputs| {
-            task.coefficients(inputs).map(|(norm, offset)| [norm.to_bits(), offset.to_bits()])
+        map_numbers(gpu, &["number"], &stored).uniforms("float norm, offset, factor", move |inputs| {
+            let (norm, offset) = task.coefficients(inputs)?;
+            Ok([norm, offset, exact_reciprocal(norm).unwrap_or(0.0)].map(f32::to_bits))
         });
     }
 }
