@@ -90,6 +90,10 @@ static void every_statement_has_its_effect(vx_context context) {
     )";
     CHECK_EQ(result_of(context, text, 10), (10 + 3) * 4 + 1);
 
+    vx_image named = filled_image(context, 16, 8, 9);
+    CHECK_OK(vxSetReferenceName(REF(named), "nine"));
+    CHECK_EQ(result_of(context, "node add nine planes[0] scalar:ENUM,WRAP $2", 0), 9 + 52);
+
     vx_graph graph = vxCreateGraph(context);
     std::vector<vx_reference> made(3, REF(&made));
     CHECK_OK(import(graph,
@@ -150,6 +154,7 @@ static void a_fault_gives_its_line_and_cause_and_changes_nothing(vx_context cont
         {"for i in 0:9223372036854775807\nalias x y", "limit of 200000 lines"},
         {"def-macro m\nfor i in 0:999\nalias x y\nendmacro\nfor i in 0:999\nmacro m",
          "limit of 200000 lines"},
+        {"for i in 0:199000\nnode not a b\nnode not a b", "limit of 200000 lines"},
         {doubling, "limit of 8192 bytes"},
     };
     vx_graph graph = vxCreateGraph(context);
@@ -230,9 +235,18 @@ static void an_exported_graph_computes_the_same_in_another_context(vx_context co
     CHECK_OK(vxReplicateNode(graph, first, both, 2));
     vxCopyNode(graph, vxGetObjectArrayItem(to, 1), REF(output));
 
+    vx_threshold range =
+        vxCreateThresholdForImage(context, VX_THRESHOLD_TYPE_RANGE, VX_DF_IMAGE_U8, VX_DF_IMAGE_U8);
+    vx_pixel_value_t on_true = {}, on_false = {};
+    on_false.U8 = 77;
+    CHECK_OK(vxCopyThresholdOutput(range, &on_true, &on_false, VX_WRITE_ONLY, VX_MEMORY_TYPE_HOST));
+    vx_graph marking = vxCreateGraph(context);
+    vxThresholdNode(marking, input, range, output);
+
     vx_context other = vxCreateContext();
     capture_log(other);
     CHECK_EQ(result_of(other, exported(graph, {REF(input), REF(output)}), 3), 255 - (9 * 3 + 1));
+    CHECK_EQ(result_of(other, exported(marking, {REF(input), REF(output)}), 3), 77);
     CHECK_OK(vxReleaseContext(&other));
 }
 

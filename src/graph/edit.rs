@@ -34,6 +34,14 @@ impl Graph {
         }
     }
 
+    /// Removes all but the first `count` nodes. No plan has had the others.
+    pub(super) fn take_back_nodes(&self, count: usize) {
+        // Dropping a node may close its module, which runs code of the application: not under the lock.
+        let mut index = 0..;
+        let _removed: Vec<_> =
+            self.state.lock().nodes.extract_if(.., |_| index.next() >= Some(count)).collect();
+    }
+
     pub fn owns(&self, node: &Node) -> bool {
         std::ptr::eq(node.graph.as_ptr(), self)
     }

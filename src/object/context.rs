@@ -1,6 +1,7 @@
 //! The context: the owner of all other objects, and of the settings that they share.
 
 use std::any::Any;
+use std::collections::HashMap;
 use std::ffi::{CStr, CString};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -127,10 +128,10 @@ impl Context {
         })
     }
 
-    /// A live object that the application holds under this name.
-    pub fn find(&self, name: &str) -> Option<Arc<dyn Reference>> {
-        let is_it = |header: &Header| header.belongs_to(self) && header.name().as_deref() == Some(name);
-        Handle::held(|object| is_it(object.header())).pop()
+    /// The objects that the application holds and has named.
+    pub fn named_objects(&self) -> HashMap<String, Arc<dyn Reference>> {
+        let held = Handle::held(|object| object.header().belongs_to(self));
+        held.into_iter().filter_map(|object| Some((object.header().name()?, object))).collect()
     }
 
     pub fn register_struct(&self, size: usize, name: Option<&CStr>) -> Result<ItemType> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Data;
-use crate::stage::{Buffer, Desc, Layout, Memory};
+use crate::stage::{ALIGNMENT, Buffer, Desc, Layout, Memory};
 use crate::types::limits::MAX_TENSOR_RANK;
 use crate::types::{Format, MAX_PLANES, Rect, Result, bail, ensure};
 
@@ -129,7 +129,8 @@ impl Storage {
                 buffer.take_if(|buffer| buffer.size() < layout.allocation());
                 let buffer = match buffer {
                     Some(buffer) => buffer,
-                    None => buffer.insert(Buffer::new(layout.allocation())?),
+                    // Modules for MIVisionX may read a vector past the end.
+                    None => buffer.insert(Buffer::new(layout.allocation() + ALIGNMENT)?),
                 };
                 Ok(buffer.memory(&layout))
             }

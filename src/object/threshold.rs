@@ -7,7 +7,7 @@ use crate::types::{Format, Result};
 
 impl Thresholds {
     /// Limits of 0, and for pixels that pass every bit of every channel.
-    pub(super) fn initial(output: Format) -> Self {
+    pub fn initial(output: Format) -> Self {
         let mut on_true = vx_pixel_value_t::default();
         match output {
             Format::U1 => on_true.U1 = vx_true_e.raw(),

@@ -147,6 +147,7 @@ impl Exporter<'_> {
                 _ = writeln!(self.data, "#!colour {name} {:#x} {:#x}", image.space.raw(), image.range.raw());
             }
             Desc::Scalar(scalar) if scalar_value(data, scalar.item)?.is_some() => {}
+            Desc::Threshold(threshold) if has_only_limits(data, threshold)? => {}
             desc if has_settings(&desc) && data.scope.is_none() => data.read(|bytes| {
                 const PER_LINE: usize = 64;
                 for (index, chunk) in bytes.chunks(PER_LINE).enumerate().filter(|(_, chunk)| {
@@ -262,6 +263,14 @@ impl Exporter<'_> {
             }
         }
     }
+}
+
+/// Whether a threshold is as its description makes it.
+fn has_only_limits(threshold: &Data, ThresholdDesc { input, output, .. }: ThresholdDesc) -> Result<bool> {
+    let (values, mut plain) =
+        (threshold.read(bytemuck::pod_read_unaligned::<Thresholds>)?, Thresholds::initial(output));
+    (plain.lower.S32, plain.upper.S32) = (input.integer(values.lower), input.integer(values.upper));
+    Ok(bytemuck::bytes_of(&values) == bytemuck::bytes_of(&plain))
 }
 
 fn pixel_fields(format: Format, value: &vx_pixel_value_t) -> String {

@@ -35,8 +35,8 @@ pub fn import(graph: &Arc<Graph>, text: &[u8], options: Options) -> Result<Optio
     let (context, count, affinity) =
         (graph.header().context(), graph.node_count(), graph.vendor.options.lock().affinity);
     let (library, echo) = (Library::of(context), options.echo);
-    let mut importer =
-        Importer { graph, context, library, echo, objects: context.objects(), made: Made::default() };
+    let (objects, named) = (context.objects(), context.named_objects());
+    let mut importer = Importer { graph, context, library, echo, objects, named, made: Made::default() };
     let mut frame = Frame { arguments: options.arguments, ..Frame::default() };
     let result = decode(text).and_then(|text| importer.run(&text, &mut frame)).and_then(|()| {
         importer
@@ -47,7 +47,7 @@ pub fn import(graph: &Arc<Graph>, text: &[u8], options: Options) -> Result<Optio
         graph.validate()
     });
     if let Err(error) = result {
-        graph.nodes().iter().skip(count).rev().for_each(|node| graph.remove_node(node));
+        graph.take_back_nodes(count);
         graph.vendor.options.lock().affinity = affinity;
         return Err(error);
     }
@@ -68,6 +68,8 @@ struct Importer<'a> {
     echo: usize,
     /// How many the context had at the start.
     objects: u32,
+    /// Those that the application has named.
+    named: HashMap<String, Arc<dyn Reference>>,
     made: Made,
 }
 
@@ -249,7 +251,7 @@ impl Importer<'_> {
             .get(name)
             .cloned()
             .or_else(earlier)
-            .or_else(|| Argument::new(self.context.find(name)?).ok())
+            .or_else(|| Argument::new(self.named.get(name)?.clone()).ok())
     }
 
     fn data(&self, word: &str, frame: &Frame) -> Result<Arc<Data>> {
