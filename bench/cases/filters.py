@@ -8,7 +8,7 @@ import numpy as np
 from ..images import Image, grey
 from ..native import Array
 from ..objects import Convolution, Pattern
-from ..scene import Case, call, chain, fastest, step
+from ..scene import Call, Case, call, chain, fastest, step
 from ..vx import VX
 from .arithmetic import DEPTHS, unary
 
@@ -116,6 +116,20 @@ def irregular(side: int, format: str = "U8") -> Case:
     return unary(f"Convolve {side}x{side} to {format}", operation, tolerance=1)
 
 
+def median_of_cross(source: Array, out: Array) -> Call:
+    """OpenCV has no masked median, but minima and maxima of shifted views give that of five pixels."""
+    up, down, left, right = source[:-2, 1:-1], source[2:, 1:-1], source[1:-1, :-2], source[1:-1, 2:]
+    centre, inner = source[1:-1, 1:-1], out[1:-1, 1:-1]
+    a, b, c = (np.empty_like(centre) for _ in range(3))
+    low, high = cv2.min, cv2.max
+    program = [
+        *[(low, up, down, a), (low, left, right, b), (high, a, b, a)],
+        *[(high, up, down, b), (high, left, right, c), (low, b, c, b)],
+        *[(low, a, b, c), (high, a, b, a), (low, a, centre, a), (high, a, c, inner)],
+    ]
+    return chain(*(call(*each) for each in program))
+
+
 def non_linear(image: Image, rank: str, pattern: str, side: int) -> Image:
     out, mask = image.like(reach=side // 2), Pattern(image.scene, pattern, side)
     arguments = "NonLinearFilter", getattr(VX, f"NONLINEAR_FILTER_{rank.upper()}"), image, mask, out
@@ -133,7 +147,7 @@ def non_linear(image: Image, rank: str, pattern: str, side: int) -> Image:
     elif pattern == "box":
         step(out, *arguments, opencv=call(cv2.medianBlur, image.array, side, out.array))
     else:
-        step(out, *arguments, opencv=None, exact=masked_median)
+        step(out, *arguments, opencv=median_of_cross(image.array, out.array), exact=masked_median)
     return out
 
 
