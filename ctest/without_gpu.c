@@ -6,7 +6,8 @@
 
 static char message[VX_MAX_LOG_MESSAGE_LEN];
 
-static void VX_CALLBACK keep(vx_context context, vx_reference subject, vx_status status, const vx_char *text) {
+static void VX_CALLBACK keep(vx_context context, vx_reference subject, vx_status status,
+                             const vx_char *text) {
     (void)context, (void)subject, (void)status;
     strcpy(message, text);
 }

@@ -1,7 +1,7 @@
 //! A colour image from its channels.
 
 use super::extract::channel_desc;
-use super::packing::{load_half, store_rgb, store2, store4};
+use super::packing::{store_rgb, store2, store4};
 use crate::kernels::prelude::*;
 use crate::types::Format;
 

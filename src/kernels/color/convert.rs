@@ -4,7 +4,7 @@ use super::combine::combine;
 use super::decode::decode;
 use super::encode::encode;
 use super::extract::{channel, chroma_planes, doubled, extract, halved};
-use super::packing::{load_half, load_of_two, subsample};
+use super::packing::{load_of_two, subsample};
 use super::regrade::{primaries, regrade};
 use crate::kernels::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use super::extract::doubled;
 use super::matrix::{FRACTION, Mix, centred, decoding};
-use super::packing::{load_half, load2, store_rgb};
+use super::packing::{load2, store_rgb};
 use crate::kernels::prelude::*;
 use crate::types::Format;
 

@@ -44,14 +44,6 @@ fn load_vectors<S: Simd, const N: usize>(simd: S, row: &[u8], x: usize) -> [S::u
     )
 }
 
-/// Half a block, in the low half of a vector.
-#[inline(always)]
-pub fn load_half<S: Simd>(simd: S, row: &[u8], x: usize) -> S::u8s {
-    let (mut vector, half) = (S::u8s::splat(simd, 0), S::u8s::LEN / 2);
-    vector.as_mut_slice()[..half].copy_from_slice(span(row, x, half));
-    vector
-}
-
 /// Computes the chroma of an NV12 or IYUV image, whose planes are the tile's outputs. `pairs` makes the U, V pairs
 /// of a block of pixels from the two rows of input 0 that share them.
 #[inline(always)]

@@ -29,6 +29,17 @@ macro_rules! intrinsic {
     };
 }
 
+/// Half a block, in the low half of a vector. Compilers may assemble the portable form byte by byte.
+#[inline(always)]
+pub fn load_half<S: Simd>(simd: S, row: &[u8], x: usize) -> S::u8s {
+    let half = span(row, x, S::u8s::LEN / 2);
+    intrinsic!(simd, (bytemuck::pod_read_unaligned::<std::arch::x86_64::__m256i>(half)), Avx512: _mm512_zextsi256_si512);
+    intrinsic!(simd, (bytemuck::pod_read_unaligned::<std::arch::x86_64::__m128i>(half)), Avx2: _mm256_zextsi128_si256);
+    let mut vector = S::u8s::splat(simd, 0);
+    vector.as_mut_slice()[..half.len()].copy_from_slice(half);
+    vector
+}
+
 /// `(a * b) >> 16`.
 #[inline(always)]
 pub fn mul_high<S: Simd>(simd: S, a: S::u16s, b: u16) -> S::u16s {
