@@ -179,7 +179,7 @@ impl Api {
             _ => VX_FAILURE,
         };
         let name = match self.platform {
-            Platform::Amd => returned_name(&self.library, "hipGetErrorName", code),
+            Platform::Amd => returned_name(self.library, "hipGetErrorName", code),
             Platform::Nvidia => {
                 let mut name = std::ptr::null();
                 // SAFETY: this is the function's type.
@@ -202,7 +202,7 @@ impl Compiler {
             return Ok(());
         }
         let name = returned_name(
-            &self.library,
+            self.library,
             self.platform.choose("hiprtcGetErrorString", "nvrtcGetErrorString"),
             code,
         );
