@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from statistics import median
+from threading import Barrier
 
 import numpy as np
 
@@ -116,12 +117,20 @@ def copy_bandwidth(moved: int) -> float:
     times = 2**26 // share + 1
     copies = ctypes.CDLL(None).memcpy, helpers().copy_vectors
 
-    def bytes_a_second(processor: int) -> float:
+    together = Barrier(len(processors))
+
+    def seconds(processor: int) -> list[float]:
         os.sched_setaffinity(0, {processor})
         target, source = in_huge_pages(2 * (share + HUGE_PAGE))[: 2 * share].reshape(2, share)
         source.fill(1)  # Pages never written would all be the kernel's one page of zeros.
+
+        def sample(loop: Loop) -> float:
+            together.wait()  # A thread that copied alone would have the whole cache.
+            return loop.seconds(times)
+
         loops = (Loop([(copy, [target, source, share])]) for copy in copies)
-        return 2 * share * times / min(median(loop.seconds(times) for _ in range(9)) for loop in loops)
+        return [median(sample(loop) for _ in range(9)) for loop in loops]
 
     with ThreadPoolExecutor(len(processors)) as pool:
-        return sum(pool.map(bytes_a_second, processors))
+        rates = 2 * share * times / np.array(list(pool.map(seconds, processors)))
+    return float(rates.sum(axis=0).max())
