@@ -128,7 +128,7 @@ impl Graph {
         let mut work = self.runner.work.lock();
         let position = work.position(index)?;
         objects.iter().try_for_each(|data| work.queues[position].role()?.check(data))?;
-        work.queues[position].listed.extend(objects);
+        work.queues[position].list(objects);
         Ok(())
     }
 

@@ -14,6 +14,8 @@ pub struct Queue {
     pub index: usize,
     /// The objects that the application has named for it.
     pub listed: Vec<Arc<Data>>,
+    /// What those are items of. A replicated node needs that, and an item does not keep it alive.
+    containers: Vec<Arc<dyn Reference>>,
     /// Absent until the graph is verified.
     pub role: Option<Role>,
     /// Oldest first. Frames have `taken` the first so many, have `used` fewer of them, and fewer still are `done`.
@@ -65,7 +67,23 @@ impl Role {
 impl Queue {
     pub fn new(index: usize, listed: Vec<Arc<Data>>) -> Self {
         let entries = VecDeque::with_capacity(listed.len());
-        Self { index, listed, role: None, entries, taken: 0, used: 0, done: 0 }
+        let mut queue = Self {
+            index,
+            listed: Vec::new(),
+            containers: Vec::new(),
+            role: None,
+            entries,
+            taken: 0,
+            used: 0,
+            done: 0,
+        };
+        queue.list(listed);
+        queue
+    }
+
+    pub fn list(&mut self, objects: Vec<Arc<Data>>) {
+        self.containers.extend(objects.iter().filter_map(|data| data.owner.get()?.container.upgrade()));
+        self.listed.extend(objects);
     }
 
     pub fn is_empty(&self) -> bool {
