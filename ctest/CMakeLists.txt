@@ -41,7 +41,7 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 # These also run with their built-in nodes on the device that the environment names, or else on PoCL.
-foreach(name amd_extension data_in_graphs graph_edits in_place pipelining scheduling streaming user_kernels)
+foreach(name amd_extension data_in_graphs export graph_edits in_place pipelining scheduling streaming user_kernels)
     add_library_test(${name}_on_gpu sh -c "FERROVX_TARGET=gpu FERROVX_DEVICE=\${FERROVX_DEVICE:-Portable} ./${name}")
 endforeach()
 

@@ -1,5 +1,7 @@
 //! Building a graph: its nodes, its parameters and its delays.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::*;
 use crate::types::{Result, bail, ensure};
 
@@ -10,6 +12,7 @@ impl Graph {
         kernel: Arc<Kernel>,
         arguments: Vec<Option<Argument>>,
     ) -> Result<Arc<Node>> {
+        ensure!(!self.is_sealed(), VX_ERROR_NOT_SUPPORTED, "it was imported, and cannot get more nodes");
         let node = Node::new(self, kernel)?;
         for (index, argument) in arguments.into_iter().enumerate() {
             node.check_argument(index, argument.as_ref())?;
@@ -40,6 +43,10 @@ impl Graph {
         let mut index = 0..;
         let _removed: Vec<_> =
             self.state.lock().nodes.extract_if(.., |_| index.next() >= Some(count)).collect();
+    }
+
+    pub(super) fn is_sealed(&self) -> bool {
+        self.is_sealed.load(Relaxed)
     }
 
     pub fn owns(&self, node: &Node) -> bool {

@@ -96,7 +96,12 @@ pub struct Subscriptions(RwLock<Vec<Subscription>>);
 impl Graph {
     /// Asks for events in the graph's own queue, or in the context's. Asking again changes the value.
     pub fn subscribe(&self, topic: Topic, app_value: u32, is_own_queue: bool) -> Result<()> {
-        ensure!(!self.is_verified(), VX_ERROR_NOT_SUPPORTED, "it is verified; register events before that");
+        // An imported graph is never unverified.
+        ensure!(
+            !self.is_verified() || self.is_sealed(),
+            VX_ERROR_NOT_SUPPORTED,
+            "it is verified; register events before that"
+        );
         let shared = (!is_own_queue).then(|| EventQueue::of(self.header.context()));
         let mut subscriptions = self.subscriptions.0.write();
         subscriptions.retain(|other| other.topic != topic || other.shared.is_none() != is_own_queue);

@@ -7,6 +7,7 @@ use super::pilot::{Order, Pilot};
 use super::pipeline::Pipeline;
 use super::plan::{Executable, now, record};
 use super::*;
+use crate::object::Data;
 use crate::types::diagnostics::{Verbosity, report};
 use crate::types::{Error, Result, error};
 
@@ -210,6 +211,14 @@ impl Graph {
             // The attempt may have left virtual objects unsettled.
             engine.executable = self.build(Target::Cpu).ok().or(engine.executable.take());
         }
+    }
+
+    /// Verifies the graph if that is needed, and gives the objects whose contents decide how its nodes run.
+    pub(super) fn fixed_objects(&self) -> Result<Vec<Arc<Data>>> {
+        self.in_turn(|engine| {
+            let Executable { plan, cast, .. } = self.refresh(engine)?;
+            Ok(plan.constants.iter().map(|(slot, _)| cast.bindings[*slot].current().clone()).collect())
+        })
     }
 
     /// The plan of a verified graph, as text.

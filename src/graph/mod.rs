@@ -1,5 +1,6 @@
 //! Graphs, their nodes and kernels, and the compiler that turns them into plans.
 
+mod archive;
 mod argument;
 mod compile;
 mod edit;
@@ -21,9 +22,11 @@ pub mod vendor;
 
 use std::cell::RefCell;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use parking_lot::{Mutex, ReentrantMutex};
 
+pub use archive::{Import, Use, export};
 pub use argument::Argument;
 pub use events::{Event, EventQueue, Topic};
 pub use immediate::run_immediate;
@@ -48,6 +51,8 @@ pub struct Graph {
     /// Locked for the whole of a verification or a run, so that threads take turns. It is re-entrant so that a
     /// callback that runs its own graph gets an error in place of a deadlock.
     engine: ReentrantMutex<RefCell<execute::Engine>>,
+    /// An imported graph accepts no edit that would need a new verification.
+    is_sealed: AtomicBool,
     runner: schedule::Runner,
     pub events: EventQueue,
     subscriptions: events::Subscriptions,
@@ -81,6 +86,7 @@ impl Graph {
             names: text::Names::default(),
             state: Mutex::new(state),
             engine: ReentrantMutex::default(),
+            is_sealed: AtomicBool::new(false),
             runner: schedule::Runner::default(),
             events: EventQueue::default(),
             subscriptions: events::Subscriptions::default(),

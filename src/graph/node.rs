@@ -121,7 +121,23 @@ impl Node {
             }
             None => Ok(()),
         };
-        checked.map_err(|error| error.within(param.label(index)))
+        checked
+            .and_then(|()| self.check_seal(index, argument))
+            .map_err(|error| error.within(param.label(index)))
+    }
+
+    /// In an imported graph, an object can only be replaced by one like it.
+    fn check_seal(&self, index: usize, new: Option<&Argument>) -> Result<()> {
+        if !self.graph.upgrade().is_some_and(|graph| graph.is_sealed()) {
+            return Ok(());
+        }
+        match (self.argument(index).as_ref().and_then(Argument::binding), new.and_then(Argument::binding)) {
+            (Some(old), Some(new)) => new.current().check_like(old.current()),
+            _ => bail!(
+                VX_ERROR_NOT_SUPPORTED,
+                "the graph was imported, so a data object can only replace another"
+            ),
+        }
     }
 
     /// The container that a new argument brings, if the node is replicated over this parameter.

@@ -226,7 +226,7 @@ impl Reference for Context {
 
     fn released(self: Arc<Self>) {
         // Graphs go first: their user nodes release handles of their own, with code from the loaded modules.
-        self.release_objects(|kind| kind == VX_TYPE_GRAPH);
+        self.release_objects(|kind| matches!(kind, VX_TYPE_GRAPH | VX_TYPE_IMPORT));
         let attachments = self.attachments.lock().clone();
         attachments.iter().rev().for_each(|attachment| attachment.detach(&self));
         self.release_objects(|_| true);

@@ -11,7 +11,7 @@ use super::residence::Residence;
 use super::{Access, Context, Header, Reference, Storage, Window, register};
 use crate::stage::{Desc, Describes, ImageDesc, Layout, ScalarDesc};
 use crate::types::c::{VX_PATTERN_OTHER, vx_channel_range_e, vx_color_space_e, vx_pixel_value_t};
-use crate::types::{Format, ItemType, Rect, Result, bail, ensure};
+use crate::types::{Format, ItemType, Rect, Result, ensure};
 
 /// A graph, as its virtual objects know it.
 #[derive(Default)]
@@ -158,14 +158,7 @@ impl Data {
 
     /// Passes if a plan cannot tell the two apart.
     pub fn check_like(&self, other: &Self) -> Result<()> {
-        let (own, wanted) = (self.desc().canonical(), other.desc().canonical());
-        if own != wanted {
-            own.settle(wanted)?;
-            bail!(
-                VX_ERROR_INVALID_TYPE,
-                "it is {own}; it must be {wanted}, and agree in every other attribute"
-            );
-        }
+        self.desc().check_equals(other.desc())?;
         self.items().iter().zip(other.items()).try_for_each(|(own, wanted)| own.check_like(wanted))
     }
 

@@ -89,10 +89,13 @@ impl Header {
         self.name.lock().get_or_insert_with(|| Box::new([0; _])).as_ptr().cast()
     }
 
+    /// Empty if the object has none.
+    pub fn name_bytes(&self) -> Vec<u8> {
+        self.name.lock().iter().flat_map(|name| **name).take_while(|&byte| byte != 0).collect()
+    }
+
     pub fn name(&self) -> Option<String> {
-        let name = self.name.lock();
-        let name = CStr::from_bytes_until_nul(name.as_deref()?).ok().filter(|name| !name.is_empty())?;
-        Some(name.to_string_lossy().into_owned())
+        Some(String::from_utf8_lossy(&self.name_bytes()).into_owned()).filter(|name| !name.is_empty())
     }
 }
 

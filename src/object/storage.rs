@@ -89,6 +89,18 @@ impl Window {
         self.ranges.each_ref().map(|range| range.start)
     }
 
+    /// Passes if a part of this description, at the start of the window, lies within the root.
+    pub(super) fn check_holds(&self, (desc, part): (&Desc, usize), root: &Desc) -> Result<()> {
+        let (own, outer) = (Layout::of(desc, part), Layout::of(root, self.part));
+        let fits = |axis: usize| self.ranges[axis].start + own.dims[axis] <= outer.dims[axis];
+        ensure!(
+            own.element == outer.element && (0..MAX_TENSOR_RANK).all(fits),
+            VX_ERROR_INVALID_FORMAT,
+            "it is {desc}, which is not a part of {root}"
+        );
+        Ok(())
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         self.part == other.part
             && self.ranges.iter().zip(&other.ranges).all(|(a, b)| a.start < b.end && b.start < a.end)
@@ -215,15 +227,7 @@ impl Data {
         };
         if root.scope.is_some() {
             // A verification may have settled the root anew, and not this view.
-            let (own, outer) = (Layout::of(&self.desc(), part), Layout::of(&root.desc(), window.part));
-            let fits = |axis: usize| window.ranges[axis].start + own.dims[axis] <= outer.dims[axis];
-            ensure!(
-                own.element == outer.element && (0..MAX_TENSOR_RANK).all(fits),
-                VX_ERROR_INVALID_FORMAT,
-                "it is {}, which is not a part of {}",
-                self.desc(),
-                root.desc()
-            );
+            window.check_holds((&self.desc(), part), &root.desc())?;
         }
         Ok(Site { root, part: window.part, start: window.start() })
     }

@@ -7,6 +7,7 @@ use super::create::check_item_count;
 use super::{Data, Reference, Storage, Window};
 use crate::stage::{Desc, ImageDesc, TensorDesc};
 use crate::types::c::*;
+use crate::types::limits::MAX_OBJECT_BYTES;
 use crate::types::{Format, MAX_PLANES, Rect, Result, bail, ensure};
 
 impl Data {
@@ -105,6 +106,34 @@ impl Data {
         };
         let images = (0..count).map(slice).collect::<Result<_>>()?;
         Self::object_array(self.header().context(), images, self.scope.as_ref())
+    }
+
+    /// A view with windows from outside the library, one for each of its parts.
+    pub fn checked_view(self: &Arc<Self>, desc: Desc, windows: &[Window]) -> Result<Arc<Self>> {
+        let root = self.declared();
+        desc.check_rules()?;
+        let has_views = |desc| matches!(desc, Desc::Image(_) | Desc::Tensor(_));
+        let is_sane = |window: &Window| {
+            window.part < root.parts().max(1)
+                && window.ranges.iter().all(|range| range.start <= range.end && range.end <= MAX_OBJECT_BYTES)
+        };
+        ensure!(
+            has_views(desc)
+                && has_views(root)
+                && windows.len() == desc.parts().max(1)
+                && windows.iter().all(is_sane),
+            VX_ERROR_INVALID_FORMAT,
+            "{desc} cannot be a part of {root}"
+        );
+        // A virtual root is checked at each use.
+        if self.scope.is_none() {
+            desc.check_complete()?;
+            windows
+                .iter()
+                .enumerate()
+                .try_for_each(|(part, window)| window.check_holds((&desc, part), &root))?;
+        }
+        self.view(desc, windows)
     }
 
     fn defined_tensor(&self) -> Result<TensorDesc> {

@@ -28,3 +28,7 @@ pub const MAX_TEXT_DEPTH: usize = 16;
 pub const MAX_PIPELINE_DEPTH: u32 = 64;
 /// Events that wait in one queue.
 pub const MAX_EVENTS: usize = 1 << 20;
+/// Data objects in one export, with the items of containers.
+pub const MAX_EXPORTED_OBJECTS: usize = 1 << 20;
+/// Containers inside each other there.
+pub const MAX_EXPORTED_DEPTH: usize = 16;

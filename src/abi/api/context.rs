@@ -16,8 +16,13 @@ use crate::types::limits::*;
 const IMPLEMENTATION: &str = concat!("FerroVX ", env!("CARGO_PKG_VERSION"));
 
 /// The names of the Khronos extensions that the library has.
-const EXTENSIONS: &[&str] =
-    &["vx_khr_bidirectional_parameters", "vx_khr_pipelining", "vx_khr_swap_move", "vx_khr_user_data_object"];
+const EXTENSIONS: &[&str] = &[
+    "vx_khr_bidirectional_parameters",
+    "vx_khr_ix",
+    "vx_khr_pipelining",
+    "vx_khr_swap_move",
+    "vx_khr_user_data_object",
+];
 
 /// Creates a context that shares no object with any other.
 #[unsafe(no_mangle)]

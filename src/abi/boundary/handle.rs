@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::graph::{Graph, Kernel, Node, Parameter};
+use crate::graph::{Graph, Import, Kernel, Node, Parameter};
 use crate::object::{Context, Data, Delay, Failure, Handle, MetaFormat, Reference, downcast};
 use crate::types::c::*;
 use crate::types::{Result, bail, ensure, error};
@@ -40,6 +40,7 @@ opaque! {
     _vx_node: Node = VX_TYPE_NODE,
     _vx_kernel: Kernel = VX_TYPE_KERNEL,
     _vx_parameter: Parameter = VX_TYPE_PARAMETER,
+    _vx_import: Import = VX_TYPE_IMPORT,
     _vx_delay: Delay = VX_TYPE_DELAY,
     _vx_meta_format: MetaFormat = VX_TYPE_META_FORMAT,
     _vx_array: Data = VX_TYPE_ARRAY,

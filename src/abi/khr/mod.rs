@@ -1,7 +1,9 @@
 //! The Khronos extensions, one module for each header.
 
 pub mod bidirectional;
+pub mod export;
 pub mod icd;
+pub mod import;
 pub mod pipelining;
 pub mod swap_move;
 pub mod user_data;

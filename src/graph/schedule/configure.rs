@@ -151,6 +151,10 @@ impl Graph {
         self.runner.work.lock().queues.iter().map(|queue| queue.index).collect()
     }
 
+    pub(in crate::graph) fn can_stream(&self) -> bool {
+        self.runner.work.lock().streaming != Streaming::Disabled
+    }
+
     pub(in crate::graph) fn trigger(&self) -> Option<Arc<Node>> {
         self.runner.work.lock().trigger.clone()
     }

@@ -1,7 +1,7 @@
 //! Reconciling an output object with what its node produces.
 
 use super::*;
-use crate::types::{Error, Result};
+use crate::types::{Error, Result, bail};
 
 type Settled<T> = Result<T, vx_status_e>;
 
@@ -108,6 +108,18 @@ fn merge(have: Desc, want: Desc) -> Settled<Desc> {
 }
 
 impl Desc {
+    /// Passes if kernels cannot tell the two apart.
+    pub fn check_equals(self, wanted: Desc) -> Result<()> {
+        if self.canonical() != wanted.canonical() {
+            self.settle(wanted)?;
+            bail!(
+                VX_ERROR_INVALID_TYPE,
+                "it is {self}; it must be {wanted}, and agree in every other attribute"
+            );
+        }
+        Ok(())
+    }
+
     /// The complete description of an output whose node produces `wanted`.
     pub fn settle(self, wanted: Desc) -> Result<Desc> {
         let settled = merge(self, wanted)
