@@ -5,6 +5,7 @@
 #define OPENVX_KHR_ICD_H
 
 #include <VX/vx.h>
+#include <VX/vxu.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -12,6 +13,12 @@ extern "C" {
 
 // One implementation of OpenVX among several in a process.
 typedef struct _vx_platform *vx_platform;
+
+// Lists the one platform. With a capacity of 0 or a NULL list, it only counts.
+VX_API_ENTRY vx_status vxIcdGetPlatforms(vx_size capacity, vx_platform *platform, vx_size *pNumItems);
+
+// Reads the vendor, the version, the name or the extensions, under their attributes of a context.
+VX_API_ENTRY vx_status vxQueryPlatform(vx_platform platform, vx_enum attribute, void *ptr, vx_size size);
 
 // As `vxCreateContext`, since the library is the only platform. `platform` may be NULL.
 VX_API_ENTRY vx_context vxCreateContextFromPlatform(vx_platform platform);
