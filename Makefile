@@ -68,7 +68,7 @@ test: ctest
 	python3 -m unittest discover --start-directory conformance
 
 ctest: library-$(TEST_PROFILE)
-	@$(REQUIRE) c++ cmake stb pocl
+	@$(REQUIRE) c++ cmake stb pocl opencl
 	@cmake -S ctest -B $(TEST_OUT)/ctest --log-level=WARNING \
 	    -DOPENVX_LIB_DIR=$(abspath $(TEST_OUT)/lib) -DOPENVX_INCLUDE_DIR=$(abspath $(INCLUDE))
 	@MAKEFLAGS=--silent cmake --build $(TEST_OUT)/ctest --parallel $$(nproc) --target $(or $(TEST),all)

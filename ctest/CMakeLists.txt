@@ -40,6 +40,8 @@ foreach(source IN LISTS test_sources)
     add_library_test(${name} ${name})
 endforeach()
 
+target_link_libraries(opencl_interop OpenCL)
+
 # These also run with their built-in nodes on the device that the environment names, or else on PoCL.
 foreach(name amd_extension data_in_graphs export graph_edits in_place pipelining scheduling streaming user_kernels)
     add_library_test(${name}_on_gpu sh -c "FERROVX_TARGET=gpu FERROVX_DEVICE=\${FERROVX_DEVICE:-Portable} ./${name}")

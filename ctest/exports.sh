@@ -3,7 +3,7 @@
 set -euo pipefail
 include=$1 lib=$2
 
-declared=$(printf '#include "%s"\n' "$include"/*/*.h | "${CC:-cc}" -E -P -I"$include" -DVX_API_ENTRY=@ -xc - |
+declared=$(printf '#include "%s"\n' "$include"/*/*.h | "${CC:-cc}" -E -P -I"$include" -DVX_API_ENTRY=@ -DCL_TARGET_OPENCL_VERSION=120 -xc - |
     tr '\n' ' ' | grep -oP '@[^(]*?\K\w+(?=\()' | sort -u)
 exported=$(nm -D --defined-only --format=just-symbols "$lib/libopenvx.so" | sort)
 diff --label declared --label exported -u <(echo "$declared") <(echo "$exported")

@@ -8,7 +8,7 @@ compiles() {
     local source
     source=$(printf '#include "%s"\n' "$@")
     for compiler in "${CC:-cc} -xc -std=c99" "${CXX:-c++} -xc++ -std=c++11"; do
-        $compiler -Wall -Wextra -Wundef -pedantic -Werror -fsyntax-only -I"$include" - <<<"$source"
+        $compiler -Wall -Wextra -Wundef -pedantic -Werror -fsyntax-only -DCL_TARGET_OPENCL_VERSION=120 -I"$include" - <<<"$source"
     done
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes sure that the named prerequisites are there, installing the Debian packages of those that are not.
-# usage: require.sh NAME...    where a name is a command, `stb`, `venv`, `pocl` or `hip-headers`
+# usage: require.sh NAME...    where a name is a command, `stb`, `venv`, `pocl`, `opencl` or `hip-headers`
 set -euo pipefail
 
 present() {
@@ -8,13 +8,14 @@ present() {
     stb) cc -E -xc - <<<'#include <stb/stb_image.h>' ;;
     venv) python3 -c 'import ensurepip, venv' ;;
     pocl) test -e /etc/OpenCL/vendors/pocl.icd ;;
+    opencl) test -e /usr/include/CL/cl.h && test -e "$(cc -print-file-name=libOpenCL.so)" ;;
     hip-headers) test -e /usr/include/hip/hip_runtime_api.h ;;
     *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
 
 declare -A package=([cc]=build-essential [c++]=build-essential [stb]=libstb-dev [venv]=python3-venv
-    [pocl]=pocl-opencl-icd [hip-headers]=libamdhip64-dev)
+    [pocl]=pocl-opencl-icd [opencl]=ocl-icd-opencl-dev [hip-headers]=libamdhip64-dev)
 missing=()
 for name in "$@"; do
     present "$name" && continue

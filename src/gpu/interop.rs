@@ -1,6 +1,7 @@
 //! Sharing the device with code of the application, which speaks OpenCL or HIP itself.
 
-use super::{Gpu, Handle, Language, Queue, Stream};
+use super::{Gpu, Handle, Language, Place, Queue, Stream};
+use crate::stage::Layout;
 use crate::types::{Result, ensure};
 
 /// What a back end provides for such code.
@@ -13,6 +14,23 @@ pub trait Interop {
     fn enter(&self, action: &mut dyn FnMut() -> Result<()>) -> Result<()>;
     /// Absent unless the back end is OpenCL.
     fn guest_compiler(&self) -> Option<&dyn GuestCompiler>;
+    /// Absent unless the back end is OpenCL.
+    fn buffer_sharing(&self) -> Option<&dyn BufferSharing> {
+        None
+    }
+}
+
+/// What the Khronos extension for OpenCL needs.
+pub trait BufferSharing {
+    /// # Safety
+    /// `queue` is a live `cl_command_queue`.
+    unsafe fn adopt_queue(&self, queue: Handle) -> Result<Box<dyn Queue>>;
+
+    /// Starts to copy a grid between two buffers, unless it reaches past the end of one.
+    ///
+    /// # Safety
+    /// The queue and the buffers are live.
+    unsafe fn copy(&self, queue: Handle, to: &Place, from: &Place, layout: &Layout) -> Result<()>;
 }
 
 pub trait GuestCompiler {
@@ -61,6 +79,18 @@ impl GuestArguments {
 impl Gpu {
     pub fn interop(&self) -> &dyn Interop {
         &*self.device
+    }
+
+    pub fn buffer_sharing(&self) -> Result<&dyn BufferSharing> {
+        self.check_speaks(Language::OpenCl)?;
+        Ok(self.device.buffer_sharing().expect("OpenCL shares its buffers"))
+    }
+
+    /// # Safety
+    /// `queue` is a live `cl_command_queue`.
+    pub unsafe fn adopted_stream(&self, queue: Handle) -> Result<Stream> {
+        // SAFETY: the caller's promise.
+        Ok(Stream::new(unsafe { self.buffer_sharing()?.adopt_queue(queue) }?, false))
     }
 
     pub fn shared_stream(&self, properties: u64) -> Result<Stream> {

@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 
 pub use detour::{Detours, Usage};
 pub use device::*;
-pub use interop::{GuestArguments, GuestCompiler, GuestKernel, Interop};
+pub use interop::{BufferSharing, GuestArguments, GuestCompiler, GuestKernel, Interop};
 pub use launch::{Arguments, Launch};
 pub use source::{Budget, complete, domain};
 pub use stream::{Place, Stream, Ticket};

@@ -7,10 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
+use super::coordination::{SharedMap, SharedPatch};
 use super::{Access, Data, Storage, Visit};
-use crate::stage::{
-    ARRAY_HEADER, ArrayDesc, Buffer, Desc, Layout, Memory, TensorDesc, USER_DATA_HEADER, UserDataDesc,
-};
+use crate::stage::{ARRAY_HEADER, ArrayDesc, Buffer, Desc, Layout, Memory, TensorDesc, USER_DATA_HEADER};
 use crate::types::c::*;
 use crate::types::limits::MAX_TENSOR_RANK;
 use crate::types::{Format, MAX_PLANES, Rect, Result, bail, ensure, error};
@@ -23,10 +22,24 @@ pub enum Region<'a> {
     Plane(usize, Rect),
     /// Items of an array.
     Items(Range<usize>),
-    /// Bytes of a user data object. A size of 0 reaches to its end.
+    /// Bytes of a user data object or a threshold. A size of 0 reaches to its end.
     Bytes { offset: usize, size: usize },
     /// A box in the lower dimensions of a tensor.
     Block(&'a [Range<usize>]),
+}
+
+/// What the application does with a region, and on which side.
+#[derive(Clone, Copy)]
+pub struct Usage {
+    pub accessor: vx_accessor_e,
+    /// Its own memory is an OpenCL buffer.
+    pub is_shared: bool,
+}
+
+impl From<vx_accessor_e> for Usage {
+    fn from(accessor: vx_accessor_e) -> Self {
+        Self { accessor, is_shared: false }
+    }
 }
 
 /// A region that was checked, and found in memory.
@@ -38,6 +51,8 @@ pub struct Patch<'a> {
     usage: vx_accessor_e,
     /// Absent once a map keeps the memory in place.
     _visit: Option<Visit<'a>>,
+    /// Present if the patch is on the device.
+    shared: Option<(&'a Data, SharedPatch)>,
 }
 
 impl Patch<'_> {
@@ -47,6 +62,10 @@ impl Patch<'_> {
     /// The object is alive, and `other` holds a grid of the patch's layout.
     pub unsafe fn copy(&self, other: &Memory) -> Result<()> {
         self.check_copy()?;
+        if let Some((data, patch)) = &self.shared {
+            // SAFETY: the caller's promise.
+            return unsafe { data.copy_shared(patch, other) };
+        }
         let (to, from) =
             if self.usage == VX_READ_ONLY { (other, &self.memory) } else { (&self.memory, other) };
         // SAFETY: the caller's promise.
@@ -106,6 +125,7 @@ struct Map {
 #[derive(Default)]
 pub(super) struct Maps {
     open: Mutex<BTreeMap<vx_map_id, Map>>,
+    on_device: Mutex<BTreeMap<vx_map_id, SharedMap>>,
     /// In a root, the number of open maps of it and of all its views.
     shared: AtomicUsize,
 }
@@ -122,7 +142,8 @@ static NEXT_MAP: AtomicUsize = AtomicUsize::new(1);
 
 impl Data {
     /// Checks that the application may use `region` in this way, and finds it.
-    pub fn patch(&self, region: Region, usage: vx_accessor_e) -> Result<Patch<'_>> {
+    pub fn patch(&self, region: Region, usage: impl Into<Usage>) -> Result<Patch<'_>> {
+        let Usage { accessor: usage, is_shared } = usage.into();
         self.check_accessible()?;
         let desc = self.desc();
         ensure!(
@@ -133,12 +154,21 @@ impl Data {
         let part = if let Region::Plane(part, _) = region { part } else { 0 };
         let parts = desc.parts();
         ensure!(part < parts, VX_ERROR_INVALID_PARAMETERS, "the plane is {part}; it must be below {parts}");
-        let visit = self.visit(part, if usage == VX_READ_ONLY { Access::Read } else { Access::Change })?;
+        let access = if usage == VX_READ_ONLY { Access::Read } else { Access::Change };
+        let (visit, entered, whole) = match is_shared {
+            true => self.enter_queue(part, access).map(|(entered, whole)| (None, Some(entered), whole))?,
+            false => self
+                .visit(part, access)
+                .map(|visit| (visit.memory, visit))
+                .map(|(whole, visit)| (Some(visit), None, whole))?,
+        };
+        // The bits past the end of an image's row belong to nobody.
+        let ends_row = matches!((&region, desc), (Region::Plane(_, rect), Desc::Image(image)) if rect.end_x == image.width && !self.is_view());
         let (layout, memory, first_byte) = match region {
-            Region::Whole => (Layout::of(&desc, 0), visit.memory, u8::MAX),
+            Region::Whole => (Layout::of(&desc, 0), whole, u8::MAX),
             Region::Plane(part, rect) => {
                 let (start, layout, first_byte) = plane_patch(&desc, part, rect)?;
-                (layout, visit.memory.at(&start), first_byte)
+                (layout, whole.at(&start), first_byte)
             }
             Region::Items(range) => {
                 let length = self.length()?;
@@ -147,34 +177,43 @@ impl Data {
                     VX_ERROR_INVALID_PARAMETERS,
                     "the range is {range:?}; it must be within the {length} items and not empty"
                 );
-                let (layout, memory) = self.item_range(&visit, range);
+                let (layout, memory) = self.item_range(&whole, range);
                 (layout, memory, u8::MAX)
             }
             Region::Bytes { offset, size } => {
-                let total = self.described::<UserDataDesc>().size;
+                let header = if matches!(desc, Desc::UserData(_)) { USER_DATA_HEADER } else { 0 };
+                let total = Layout::of(&desc, 0).allocation() - header;
                 ensure!(
                     offset < total && size <= total - offset,
                     VX_ERROR_INVALID_PARAMETERS,
                     "the offset is {offset} and the size {size}; they must be within the {total} bytes"
                 );
                 let layout = Layout::grid(1, &[if size == 0 { total - offset } else { size }]);
-                (layout, visit.memory.at(&[USER_DATA_HEADER + offset]), u8::MAX)
+                (layout, Memory::new(whole.base.wrapping_add(header + offset), &[1]), u8::MAX)
             }
             Region::Block(ranges) => {
                 let tensor: TensorDesc = self.described();
                 let layout = Layout::of(&tensor.block(ranges)?.into(), 0);
                 let start: [_; MAX_TENSOR_RANK] =
                     std::array::from_fn(|axis| ranges.get(axis).map_or(0, |range| range.start));
-                (layout, visit.memory.at(&start), u8::MAX)
+                (layout, whole.at(&start), u8::MAX)
             }
         };
-        Ok(Patch { memory, layout, first_byte, usage, _visit: Some(visit) })
+        ensure!(
+            !is_shared
+                || usage == VX_READ_ONLY
+                || first_byte == u8::MAX && (layout.last_byte == u8::MAX || ends_row),
+            VX_ERROR_NOT_SUPPORTED,
+            "the patch has a part of a byte; through an OpenCL buffer, only whole ones can be written"
+        );
+        let shared = entered.map(|entered| (self, SharedPatch { entered, memory, layout, usage }));
+        Ok(Patch { memory, layout, first_byte, usage, _visit: visit, shared })
     }
 
     /// Where some items of an array lie, within its capacity.
-    pub(super) fn item_range(&self, visit: &Visit, range: Range<usize>) -> (Layout, Memory) {
+    pub(super) fn item_range(&self, whole: &Memory, range: Range<usize>) -> (Layout, Memory) {
         let size = self.described::<ArrayDesc>().item.size;
-        let items = Memory::new(visit.memory.at(&[ARRAY_HEADER]).base, &[size as isize]);
+        let items = Memory::new(whole.at(&[ARRAY_HEADER]).base, &[size as isize]);
         (Layout::grid(size, &[range.len()]), items.at(&[range.start]))
     }
 
@@ -183,9 +222,15 @@ impl Data {
     /// # Safety
     /// `patch` is of this object. Memory of the caller's holds its layout until the map is closed.
     pub unsafe fn map(&self, patch: Patch, placement: Placement) -> Result<(vx_map_id, Memory)> {
+        let id = NEXT_MAP.fetch_add(1, Relaxed);
+        if let Some((_, shared)) = patch.shared {
+            let (map, memory) = self.map_shared(shared)?;
+            self.maps.on_device.lock().insert(id, map);
+            return Ok((id, memory));
+        }
         let Patch { layout, first_byte, usage, .. } = patch;
         let stage = |memory, _buffer| {
-            let patch = Patch { memory: patch.memory, layout, first_byte, usage, _visit: None };
+            let patch = Patch { memory: patch.memory, layout, first_byte, usage, _visit: None, shared: None };
             Some(Box::new(Staging { patch, memory, _buffer }))
         };
         let staging = match placement {
@@ -201,7 +246,6 @@ impl Data {
             // SAFETY: the copy is a buffer made for the layout, or memory that the caller vouches for.
             unsafe { patch.transfer(&memory, &patch.memory) };
         }
-        let id = NEXT_MAP.fetch_add(1, Relaxed);
         self.root().maps.shared.fetch_add(1, Relaxed);
         self.maps.open.lock().insert(id, Map { address: memory.base.addr(), staging });
         Ok((id, memory))
@@ -217,7 +261,8 @@ impl Data {
 
     /// Closes a map, and keeps what was written through it.
     pub fn unmap(&self, id: vx_map_id) -> Result<()> {
-        self.close(id, true)
+        let on_device = self.maps.on_device.lock().remove(&id);
+        on_device.map_or_else(|| self.close(id, true), |map| self.unmap_shared(map))
     }
 
     /// Closes a map without writing its copy back, if it has one.
@@ -254,7 +299,7 @@ impl Data {
         let open = self.maps.shared.load(Relaxed);
         ensure!(open == 0, VX_FAILURE, "it or its views have {open} open maps; unmap them first");
         if self.is_lent() && std::ptr::eq(self.root(), self) {
-            return Ok(self.swap_loans(bases));
+            return self.swap_loans(bases);
         }
         // The library's own memory goes to the caller, so it must be current.
         let is_own = matches!(self.storage, Storage::Owned(_)) && !self.storage.is_borrowed();

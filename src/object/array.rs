@@ -26,7 +26,7 @@ impl Data {
         let room = self.described::<ArrayDesc>().capacity - length;
         ensure!(count <= room, VX_FAILURE, "count is {count}; there is room for {room} more items");
         let visit = self.visit(0, Access::Change)?;
-        let (layout, end) = self.item_range(&visit, length..length + count);
+        let (layout, end) = self.item_range(&visit.memory, length..length + count);
         // SAFETY: the caller's promise, and the check for room.
         unsafe { end.copy_from(items, &layout) };
         self.set_length(length + count)

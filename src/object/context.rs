@@ -3,14 +3,14 @@
 use std::any::Any;
 use std::collections::HashMap;
 use std::ffi::{CStr, CString};
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::Zeroable;
 use parking_lot::{Mutex, ReentrantMutex};
 
-use super::{Failure, Handle, Header, Reference, downcast};
+use super::{Coordination, Failure, Handle, Header, Reference, downcast};
 use crate::types::c::*;
 use crate::types::diagnostics::{Verbosity, report};
 use crate::types::limits::MAX_OBJECT_BYTES;
@@ -57,6 +57,7 @@ pub struct Context {
     pub log_callback: Mutex<(vx_log_callback_f, bool)>,
     log_turn: ReentrantMutex<()>,
     failures: Mutex<Vec<Arc<Failure>>>,
+    pub(super) coordination: OnceLock<Coordination>,
     attachments: Mutex<Vec<Arc<dyn Attachment>>>,
 }
 
@@ -79,6 +80,7 @@ impl Context {
             log_callback: Mutex::new(*FIRST_LOG_CALLBACK.lock()),
             log_turn: ReentrantMutex::default(),
             failures: Mutex::default(),
+            coordination: OnceLock::new(),
             attachments: Mutex::default(),
         })
     }

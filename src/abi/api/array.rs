@@ -86,7 +86,7 @@ pub unsafe extern "C" fn vxCopyArrayRange(
     user_mem_type: vx_enum,
 ) -> vx_status {
     status(array, |array| {
-        let patch = array.patch(Region::Items(range_start..range_end), host_access(usage, user_mem_type)?)?;
+        let patch = array.patch(Region::Items(range_start..range_end), access(usage, user_mem_type)?)?;
         // SAFETY: the contract of the entry point.
         unsafe { copy(&patch, user_ptr, &[data::stride(user_stride)]) }
     })
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn vxMapArrayRange(
     flags: vx_uint32,
 ) -> vx_status {
     status(array, |array| {
-        let patch = array.patch(Region::Items(range_start..range_end), host_access(usage, mem_type)?)?;
+        let patch = array.patch(Region::Items(range_start..range_end), access(usage, mem_type)?)?;
         // SAFETY: the contract of the entry point.
         unsafe {
             Place::new("stride", stride)?.set(map(&array, patch, flags, map_id, ptr)?.strides[0] as usize)

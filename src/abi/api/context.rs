@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::kernel::query_catalog;
 use crate::abi::amd;
 use crate::abi::boundary::{self, *};
+use crate::abi::khr::opencl;
 use crate::graph::{EventQueue, vendor};
 use crate::object::{Context, Reference};
 use crate::types::c::*;
@@ -19,6 +20,8 @@ const IMPLEMENTATION: &str = concat!("FerroVX ", env!("CARGO_PKG_VERSION"));
 const EXTENSIONS: &[&str] = &[
     "vx_khr_bidirectional_parameters",
     "vx_khr_ix",
+    #[cfg(feature = "opencl")]
+    "vx_khr_opencl_interop",
     "vx_khr_pipelining",
     "vx_khr_swap_move",
     "vx_khr_user_data_object",
@@ -57,6 +60,9 @@ pub unsafe extern "C" fn vxQueryContext(
         return status(context, |context| amd::context::query(&context, attribute, out));
     }
     status(context, |context| {
+        if opencl::is_asked(attribute, &out, &[VX_CONTEXT_CL_CONTEXT, VX_CONTEXT_CL_COMMAND_QUEUE]) {
+            return opencl::query(&context, attribute, out);
+        }
         if attribute == VX_CONTEXT_EVENT_TIMEOUT.raw() {
             return out.put(EventQueue::of(&context).timeout.get());
         }

@@ -87,5 +87,5 @@ pub unsafe extern "C" fn vxCopyConvolutionCoefficients(
     user_mem_type: vx_enum,
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
-    status(conv, |conv| unsafe { copy_whole(&conv, user_ptr, host_access(usage, user_mem_type)?) })
+    status(conv, |conv| unsafe { copy_whole(&conv, user_ptr, access(usage, user_mem_type)?) })
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::abi::amd;
 use crate::abi::boundary::*;
 use crate::graph::Graph;
-use crate::object::{Context, Data, Patch, Placement, Reference, Region};
+use crate::object::{Context, Data, Patch, Placement, Reference, Region, Usage};
 use crate::stage::{Desc, Memory};
 use crate::types::c::*;
 use crate::types::{Result, bail, error};
@@ -39,10 +39,11 @@ pub unsafe fn copy(patch: &Patch, user_ptr: *const c_void, strides: &[isize]) ->
     unsafe { patch.copy(&caller_memory(user_ptr, strides, &patch.layout)?) }
 }
 
-pub unsafe fn copy_whole(data: &Data, user_ptr: *const c_void, usage: vx_accessor_e) -> Result<()> {
-    if amd::string::is_string(data) {
+pub unsafe fn copy_whole(data: &Data, user_ptr: *const c_void, usage: impl Into<Usage>) -> Result<()> {
+    let usage = usage.into();
+    if !usage.is_shared && amd::string::is_string(data) {
         // SAFETY: the contract of the entry point.
-        return unsafe { amd::string::copy(data, user_ptr, VX_MAX_STRING_BUFFER_SIZE_AMD, usage) };
+        return unsafe { amd::string::copy(data, user_ptr, VX_MAX_STRING_BUFFER_SIZE_AMD, usage.accessor) };
     }
     // SAFETY: the contract of the entry point.
     unsafe { copy(&data.patch(Region::Whole, usage)?, user_ptr, &[]) }

@@ -61,7 +61,7 @@ pub unsafe extern "C" fn vxCopyDistribution(
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
     status(distribution, |distribution| unsafe {
-        copy_whole(&distribution, user_ptr, host_access(usage, user_mem_type)?)
+        copy_whole(&distribution, user_ptr, access(usage, user_mem_type)?)
     })
 }
 
@@ -76,7 +76,7 @@ pub unsafe extern "C" fn vxMapDistribution(
     flags: vx_bitfield,
 ) -> vx_status {
     status(distribution, |distribution| {
-        let patch = distribution.patch(Region::Whole, host_access(usage, mem_type)?)?;
+        let patch = distribution.patch(Region::Whole, access(usage, mem_type)?)?;
         // SAFETY: the contract of the entry point.
         unsafe { map(&distribution, patch, flags, map_id, ptr) }.map(drop)
     })

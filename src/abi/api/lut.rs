@@ -52,7 +52,7 @@ pub unsafe extern "C" fn vxCopyLUT(
     user_mem_type: vx_enum,
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
-    status(lut, |lut| unsafe { copy_whole(&lut, user_ptr, host_access(usage, user_mem_type)?) })
+    status(lut, |lut| unsafe { copy_whole(&lut, user_ptr, access(usage, user_mem_type)?) })
 }
 
 /// Gives the address of all entries.
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn vxMapLUT(
     flags: vx_bitfield,
 ) -> vx_status {
     status(lut, |lut| {
-        let patch = lut.patch(Region::Whole, host_access(usage, mem_type)?)?;
+        let patch = lut.patch(Region::Whole, access(usage, mem_type)?)?;
         // SAFETY: the contract of the entry point.
         unsafe { map(&lut, patch, flags, map_id, ptr) }.map(drop)
     })

@@ -98,7 +98,7 @@ pub unsafe extern "C" fn vxCopyMatrix(
     user_mem_type: vx_enum,
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
-    status(matrix, |matrix| unsafe { copy_whole(&matrix, user_ptr, host_access(usage, user_mem_type)?) })
+    status(matrix, |matrix| unsafe { copy_whole(&matrix, user_ptr, access(usage, user_mem_type)?) })
 }
 
 fn mask(pattern: vx_enum, columns: usize, rows: usize) -> Result<MatrixDesc> {

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_void};
 
 use crate::abi::amd;
 use crate::abi::boundary::*;
+use crate::abi::khr::opencl;
 use crate::graph::{Settings, Target};
 use crate::object::Reference;
 use crate::types::c::*;
@@ -29,6 +30,9 @@ pub unsafe extern "C" fn vxQueryNode(
         return status(node, |node| amd::graph::query_node(&node, attribute, out));
     }
     status(node, |node| {
+        if opencl::is_asked(attribute, &out, &[VX_NODE_CL_COMMAND_QUEUE]) {
+            return opencl::query(node.header().context(), attribute, out);
+        }
         if attribute == VX_NODE_STATE.raw() {
             return out.put(node.state());
         }

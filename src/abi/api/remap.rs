@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use super::data::{copy, map, real, stride, virtual_in};
 use super::query::query;
 use crate::abi::boundary::*;
-use crate::object::{Data, Patch, Region};
+use crate::object::{Data, Patch, Region, Usage};
 use crate::stage::RemapDesc;
 use crate::types::c::*;
 use crate::types::{Rect, Result, ensure};
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn vxCopyRemapPatch(
     // SAFETY: the contract of the entry point.
     status(remap, |remap| unsafe {
         let patch =
-            positions(&remap, read("rect", rect)?, user_coordinate_type, host_access(usage, user_mem_type)?)?;
+            positions(&remap, read("rect", rect)?, user_coordinate_type, access(usage, user_mem_type)?)?;
         copy(&patch, user_ptr, &strides)
     })
 }
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn vxMapRemapPatch(
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
     status(remap, |remap| unsafe {
-        let patch = positions(&remap, read("rect", rect)?, coordinate_type, host_access(usage, mem_type)?)?;
+        let patch = positions(&remap, read("rect", rect)?, coordinate_type, access(usage, mem_type)?)?;
         Place::new("stride_y", stride_y)?.set(map(&remap, patch, 0, map_id, ptr)?.strides[1] as usize);
         Ok(())
     })
@@ -112,7 +112,7 @@ pub extern "C" fn vxUnmapRemapPatch(remap: vx_remap, map_id: vx_map_id) -> vx_st
     status(remap, |remap| remap.unmap(map_id))
 }
 
-fn positions(remap: &Data, rect: Rect, coordinate_type: vx_enum, usage: vx_accessor_e) -> Result<Patch<'_>> {
+fn positions(remap: &Data, rect: Rect, coordinate_type: vx_enum, usage: Usage) -> Result<Patch<'_>> {
     ensure!(
         coordinate_type == VX_TYPE_COORDINATES2DF.raw(),
         VX_ERROR_INVALID_PARAMETERS,

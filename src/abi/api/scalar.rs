@@ -78,7 +78,7 @@ pub unsafe extern "C" fn vxCopyScalar(
     user_mem_type: vx_enum,
 ) -> vx_status {
     // SAFETY: the contract of the entry point.
-    status(scalar, |scalar| unsafe { copy_whole(&scalar, user_ptr, host_access(usage, user_mem_type)?) })
+    status(scalar, |scalar| unsafe { copy_whole(&scalar, user_ptr, access(usage, user_mem_type)?) })
 }
 
 /// Like `vxCopyScalar`, and checks that `size` bytes hold the type.
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn vxCopyScalarWithSize(
         }
         check_size(scalar.described::<ScalarDesc>().item, size)?;
         // SAFETY: the contract of the entry point.
-        unsafe { copy_whole(&scalar, user_ptr, host_access(usage, user_mem_type)?) }
+        unsafe { copy_whole(&scalar, user_ptr, access(usage, user_mem_type)?) }
     })
 }
 

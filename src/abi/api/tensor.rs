@@ -162,7 +162,7 @@ pub unsafe extern "C" fn vxCopyTensorPatch(
     // SAFETY: the contract of the entry point.
     status(tensor, |tensor| unsafe {
         let view = view(&tensor, number_of_dims, view_start, view_end)?;
-        let patch = tensor.patch(Region::Block(&view), host_access(usage, user_memory_type)?)?;
+        let patch = tensor.patch(Region::Block(&view), access(usage, user_memory_type)?)?;
         copy(&patch, user_ptr, &strides(user_stride, view.len())?)
     })
 }
@@ -183,7 +183,7 @@ pub unsafe extern "C" fn vxMapTensorPatch(
     // SAFETY: the contract of the entry point.
     status(tensor, |tensor| unsafe {
         let view = view(&tensor, number_of_dims, view_start, view_end)?;
-        let patch = tensor.patch(Region::Block(&view), host_access(usage, mem_type)?)?;
+        let patch = tensor.patch(Region::Block(&view), access(usage, mem_type)?)?;
         not_null("stride", stride)?;
         let strides = &map(&tensor, patch, 0, map_id, ptr)?.strides[..view.len()];
         Outgoing::new(stride.cast(), size_of_val(strides)).put_all(strides)

@@ -1,12 +1,13 @@
 //! Thresholds: one or two limits, and the values of pixels that pass or fail them.
 
 use std::ffi::c_void;
+use std::mem::offset_of;
 
-use super::data::{real, virtual_in};
+use super::data::{self, real, virtual_in};
 use super::query::query;
 use crate::abi::boundary::{self, *};
 use crate::abi::compatibility;
-use crate::object::{Context, Data, Reference};
+use crate::object::{Context, Data, Reference, Region, Usage};
 use crate::stage::{ThresholdDesc, Thresholds};
 use crate::types::c::*;
 use crate::types::{Result, ensure, parse_enum};
@@ -84,7 +85,9 @@ pub unsafe extern "C" fn vxCopyThresholdValue(
     status(thresh, |threshold| {
         check_kind(&threshold, VX_THRESHOLD_TYPE_BINARY)?;
         // SAFETY: the contract of the entry point.
-        unsafe { copy(&threshold, [value_ptr], host_access(usage, user_mem_type)?, |all| [&mut all.lower]) }
+        unsafe {
+            copy(&threshold, [value_ptr], access(usage, user_mem_type)?, [offset_of!(Thresholds, lower)])
+        }
     })
 }
 
@@ -99,9 +102,11 @@ pub unsafe extern "C" fn vxCopyThresholdRange(
 ) -> vx_status {
     status(thresh, |threshold| {
         check_kind(&threshold, VX_THRESHOLD_TYPE_RANGE)?;
-        let (values, usage) = ([lower_value_ptr, upper_value_ptr], host_access(usage, user_mem_type)?);
+        let (values, usage) = ([lower_value_ptr, upper_value_ptr], access(usage, user_mem_type)?);
         // SAFETY: the contract of the entry point.
-        unsafe { copy(&threshold, values, usage, |all| [&mut all.lower, &mut all.upper]) }
+        unsafe {
+            copy(&threshold, values, usage, [offset_of!(Thresholds, lower), offset_of!(Thresholds, upper)])
+        }
     })
 }
 
@@ -115,9 +120,16 @@ pub unsafe extern "C" fn vxCopyThresholdOutput(
     user_mem_type: vx_enum,
 ) -> vx_status {
     status(thresh, |threshold| {
-        let (values, usage) = ([true_value_ptr, false_value_ptr], host_access(usage, user_mem_type)?);
+        let (values, usage) = ([true_value_ptr, false_value_ptr], access(usage, user_mem_type)?);
         // SAFETY: the contract of the entry point.
-        unsafe { copy(&threshold, values, usage, |all| [&mut all.on_true, &mut all.on_false]) }
+        unsafe {
+            copy(
+                &threshold,
+                values,
+                usage,
+                [offset_of!(Thresholds, on_true), offset_of!(Thresholds, on_false)],
+            )
+        }
     })
 }
 
@@ -142,19 +154,17 @@ pub(in crate::abi) fn check_kind(threshold: &Data, wanted: vx_threshold_type_e) 
     Ok(())
 }
 
+/// Copies the fields at these offsets of [`Thresholds`].
 unsafe fn copy<const N: usize>(
     threshold: &Data,
     values: [*mut vx_pixel_value_t; N],
-    usage: vx_accessor_e,
-    fields: fn(&mut Thresholds) -> [&mut vx_pixel_value_t; N],
+    usage: Usage,
+    fields: [usize; N],
 ) -> Result<()> {
     values.iter().try_for_each(|&value| not_null("the pointer to a value", value))?;
-    threshold.update_thresholds(usage, |all| {
-        values.into_iter().zip(fields(all)).try_for_each(|(value, field)| match usage {
-            // SAFETY: the contract of the entry point.
-            VX_READ_ONLY => unsafe { write("a value", value, *field) },
-            // SAFETY: the contract of the entry point.
-            _ => unsafe { read("a value", value) }.map(|value| *field = value),
-        })
+    values.into_iter().zip(fields).try_for_each(|(value, offset)| {
+        let patch = threshold.patch(Region::Bytes { offset, size: size_of::<vx_pixel_value_t>() }, usage)?;
+        // SAFETY: the contract of the entry point.
+        unsafe { data::copy(&patch, value.cast(), &[]) }
     })
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::gpu::Language;
-use crate::object::{Context, Data};
+use crate::object::{Context, Data, Usage};
 use crate::stage::{Desc, Memory};
 use crate::types::c::*;
 use crate::types::{Error, Result, ensure, error, parse_enum};
@@ -63,6 +63,14 @@ fn host_memory(memory_type: vx_enum) -> Result<()> {
 }
 
 /// Reads the usage and the memory type of a copy or a map.
+pub fn access(usage: vx_enum, memory_type: vx_enum) -> Result<Usage> {
+    match memory_type {
+        VX_MEMORY_TYPE_OPENCL_BUFFER => Ok(Usage { accessor: parse_enum("usage", usage)?, is_shared: true }),
+        _ => host_access(usage, memory_type).map(Usage::from),
+    }
+}
+
+/// As [`access`], for what only the host can do.
 pub fn host_access(usage: vx_enum, memory_type: vx_enum) -> Result<vx_accessor_e> {
     host_memory(memory_type)?;
     parse_enum("usage", usage)

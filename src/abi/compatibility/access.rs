@@ -88,7 +88,7 @@ pub(super) unsafe fn access<const N: usize>(
     ptr: *mut *mut c_void,
     strides: impl FnOnce() -> Result<Option<[isize; N]>>,
 ) -> Result<Memory> {
-    let patch = data.patch(region, parse_enum("usage", usage)?)?;
+    let patch = data.patch(region, parse_enum::<vx_accessor_e>("usage", usage)?)?;
     // SAFETY: the contract of the entry point.
     let base = unsafe { read("ptr", ptr) }?;
     let placement = if base.is_null() {

@@ -95,7 +95,7 @@ pub unsafe extern "C" fn vxCopyUserDataObject(
     user_mem_type: vx_enum,
 ) -> vx_status {
     status(user_data_object, |object| {
-        let patch = object.patch(Region::Bytes { offset, size }, host_access(usage, user_mem_type)?)?;
+        let patch = object.patch(Region::Bytes { offset, size }, access(usage, user_mem_type)?)?;
         // SAFETY: the contract of the entry point.
         unsafe { copy(&patch, user_ptr, &[]) }
     })
@@ -114,7 +114,7 @@ pub unsafe extern "C" fn vxMapUserDataObject(
     flags: vx_uint32,
 ) -> vx_status {
     status(user_data_object, |object| {
-        let patch = object.patch(Region::Bytes { offset, size }, host_access(usage, mem_type)?)?;
+        let patch = object.patch(Region::Bytes { offset, size }, access(usage, mem_type)?)?;
         // SAFETY: the contract of the entry point.
         unsafe { map(&object, patch, flags, map_id, ptr) }.map(drop)
     })

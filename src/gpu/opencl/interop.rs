@@ -9,7 +9,7 @@ use super::api::{Api, Owned, api, call, query};
 use super::program::Kernel;
 use super::queue::CommandQueue;
 use super::{DeviceId, OpenCl};
-use crate::gpu::{Device, GuestArguments, GuestCompiler, GuestKernel, Handle, Interop, Queue};
+use crate::gpu::{BufferSharing, Device, GuestArguments, GuestCompiler, GuestKernel, Handle, Interop, Queue};
 use crate::types::diagnostics::dump;
 use crate::types::{Result, ensure};
 
@@ -54,6 +54,10 @@ impl Interop for OpenCl {
     }
 
     fn guest_compiler(&self) -> Option<&dyn GuestCompiler> {
+        Some(self)
+    }
+
+    fn buffer_sharing(&self) -> Option<&dyn BufferSharing> {
         Some(self)
     }
 }

@@ -4,6 +4,7 @@ mod api;
 mod interop;
 mod program;
 mod queue;
+mod sharing;
 
 use std::ptr::{NonNull, null, null_mut};
 use std::sync::Arc;

@@ -32,7 +32,11 @@ impl CommandQueue {
             let queue = create!(api, clCreateCommandQueue(device.context.raw, device.id.raw, properties))?;
             Owned::new(queue, api.clReleaseCommandQueue)
         };
-        Ok(Self { api, queue, events: None })
+        Ok(Self::around(api, queue))
+    }
+
+    pub(super) fn around(api: &'static Api, queue: Owned) -> Self {
+        Self { api, queue, events: None }
     }
 }
 

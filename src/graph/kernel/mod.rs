@@ -63,6 +63,7 @@ struct Draft {
     local_data_size: usize,
     hooks: Hooks,
     pipeup: Pipeup,
+    uses_opencl: bool,
 }
 
 impl Reference for Kernel {
@@ -148,6 +149,17 @@ impl Kernel {
     pub fn set_pipeup(&self, pipeup: Pipeup) -> Result<()> {
         self.edit(|draft| {
             draft.pipeup = pipeup;
+            Ok(())
+        })
+    }
+
+    pub fn uses_opencl(&self) -> bool {
+        self.draft.lock().uses_opencl
+    }
+
+    pub fn set_uses_opencl(&self, uses_opencl: bool) -> Result<()> {
+        self.edit(|draft| {
+            draft.uses_opencl = uses_opencl;
             Ok(())
         })
     }

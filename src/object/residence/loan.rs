@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Mirror;
 use crate::gpu::{Direction, Gpu, Handle, Language, MAX_BYTES, Place, Stream};
-use crate::object::{Context, Data, Storage};
+use crate::object::{Context, Coordination, Data, Reference, Storage};
 use crate::stage::{Desc, Layout, Memory, Strides};
 use crate::types::diagnostics::{Verbosity, report};
 use crate::types::{MAX_PLANES, Result, ensure};
@@ -56,7 +56,17 @@ impl Data {
         let data = Self::new(context, desc, Storage::owned(), None)?;
         data.residence.mirrors.get_or_init(|| Box::new(mirrors.into()));
         data.residence.is_lent.store(true, Relaxed);
+        data.follow_coordination()?;
         Ok(data)
+    }
+
+    /// Makes the next use of buffers that were just lent follow what the application has put on the shared queue.
+    fn follow_coordination(&self) -> Result<()> {
+        let Some(Coordination { gpu, stream, .. }) = self.header().context().coordination.get() else {
+            return Ok(());
+        };
+        stream.native()?;
+        (0..self.desc().parts()).try_for_each(|part| self.mark_in_use((gpu, stream), part))
     }
 
     /// Lets a node provide the device buffer of a virtual image, through [`Data::edit_user_buffer`].
@@ -124,7 +134,7 @@ impl Data {
     }
 
     /// As [`Data::swap`], for a root that is lent.
-    pub(in crate::object) fn swap_loans(&self, bases: &[*mut u8]) -> [*mut u8; MAX_PLANES] {
+    pub(in crate::object) fn swap_loans(&self, bases: &[*mut u8]) -> Result<[*mut u8; MAX_PLANES]> {
         let mut previous = [std::ptr::null_mut(); MAX_PLANES];
         let mut mirrors = self.residence.mirrors.get_or_init(Box::default).lock();
         for ((Mirror { gpu, place, .. }, previous), &base) in
@@ -133,6 +143,7 @@ impl Data {
             *previous = std::ptr::with_exposed_provenance_mut(place.buffer.0 + place.offset);
             *place = place_at(gpu, base, place.strides);
         }
-        previous
+        drop(mirrors);
+        self.follow_coordination().map(|()| previous)
     }
 }

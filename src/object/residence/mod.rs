@@ -219,6 +219,19 @@ impl Data {
         Ok(MutexGuard::map(mirrors, |mirrors| mirrors[site.part].as_mut().expect("it was just made")))
     }
 
+    fn inspect_mirror<R>(&self, part: usize, inspect: impl FnOnce(&Mirror) -> R) -> Option<R> {
+        let site = self.site(part).ok()?;
+        site.root.residence.mirrors.get()?.lock()[site.part].as_ref().map(inspect)
+    }
+
+    pub(super) fn is_current_on_device(&self, part: usize) -> bool {
+        self.inspect_mirror(part, |mirror| mirror.device_is_current) == Some(true)
+    }
+
+    pub(super) fn buffer_on_device(&self, part: usize) -> Option<Handle> {
+        self.inspect_mirror(part, |mirror| mirror.place.buffer)
+    }
+
     /// Allocates the GPU's copy of a part.
     pub fn reserve_on(&self, gpu: &'static Gpu, part: usize) -> Result<()> {
         Self::mirror(&self.site(part)?, gpu).map(drop)

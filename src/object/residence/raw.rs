@@ -94,7 +94,8 @@ impl Data {
 
     /// Records that the commands on `stream` so far may read a part.
     pub fn mark_in_use(&self, (gpu, stream): (&'static Gpu, &Arc<Stream>), part: usize) -> Result<()> {
-        Self::mirror(&self.site(part)?, gpu).map(|mut mirror| mirror.pending = Some(stream.ticket()))
+        Self::mirror(&self.site(part)?, gpu)
+            .map(|mut mirror| (mirror.pending, mirror.is_only_read) = (Some(stream.ticket()), false))
     }
 
     /// Brings the copies that the device has up to date.

@@ -44,6 +44,7 @@ const HEADERS: &[Header] = &[
     Header { name: "VX/vx_khr_bidirectional_parameters.h", types: &[], functions: Some("khr/bidirectional") },
     Header { name: "VX/vx_import.h", types: &["import"], functions: Some("khr/import") },
     Header { name: "VX/vx_khr_ix.h", types: &[], functions: Some("khr/export") },
+    Header { name: "VX/vx_khr_opencl_interop.h", types: &["opencl"], functions: Some("khr/opencl") },
     Header { name: "VX/vx_khr_pipelining.h", types: &["pipelining"], functions: Some("khr/pipelining") },
     Header { name: "VX/vx_khr_swap_move.h", types: &[], functions: Some("khr/swap_move") },
     Header { name: "VX/vx_khr_user_data_object.h", types: &["user_data"], functions: Some("khr/user_data") },

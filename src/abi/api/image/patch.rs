@@ -25,8 +25,8 @@ pub unsafe extern "C" fn vxCopyImagePatch(
     status(image, |image| {
         // SAFETY: the contract of the entry point.
         let (rect, addr) = unsafe { (read("image_rect", image_rect)?, read("user_addr", user_addr)?) };
-        let patch = image
-            .patch(Region::Plane(image_plane_index as usize, rect), host_access(usage, user_mem_type)?)?;
+        let patch =
+            image.patch(Region::Plane(image_plane_index as usize, rect), access(usage, user_mem_type)?)?;
         // SAFETY: the contract of the entry point.
         unsafe { copy(&patch, user_ptr, &strides(&image.desc(), &addr)?) }
     })
@@ -50,7 +50,7 @@ pub unsafe extern "C" fn vxMapImagePatch(
         // SAFETY: the contract of the entry point.
         let (rect, addr) = unsafe { (read("rect", rect)?, Place::new("addr", addr)?) };
         let plane = plane_index as usize;
-        let patch = image.patch(Region::Plane(plane, rect), host_access(usage, mem_type)?)?;
+        let patch = image.patch(Region::Plane(plane, rect), access(usage, mem_type)?)?;
         // SAFETY: the contract of the entry point.
         let memory = unsafe { map(&image, patch, flags, map_id, ptr) }?;
         addr.set(addressing(&image.described(), plane, rect, &memory));

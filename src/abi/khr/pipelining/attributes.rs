@@ -2,6 +2,7 @@
 
 use crate::abi::boundary::{Incoming, Outgoing, read_only};
 use crate::graph::{Graph, Kernel, Pipeup};
+use crate::object::Reference;
 use crate::types::c::*;
 use crate::types::limits::MAX_PIPELINE_DEPTH;
 use crate::types::{Result, ensure};
@@ -32,12 +33,20 @@ fn calls(pipeup: &mut Pipeup, attribute: vx_kernel_attribute_streaming_e) -> &mu
     }
 }
 
+/// `VX_KERNEL_USE_OPENCL` has the number of the output depth. In a context from OpenCL, 0 and 1 are its values.
+fn may_be_flag(kernel: &Kernel, attribute: vx_kernel_attribute_streaming_e) -> bool {
+    attribute.raw() == VX_KERNEL_USE_OPENCL && kernel.header().context().is_from_opencl()
+}
+
 pub fn query_kernel(
     kernel: &Kernel,
     attribute: vx_kernel_attribute_streaming_e,
     out: Outgoing,
 ) -> Result<()> {
-    out.put(*calls(&mut kernel.pipeup(), attribute) + 1)
+    match *calls(&mut kernel.pipeup(), attribute) + 1 {
+        1 if may_be_flag(kernel, attribute) => out.put(vx_bool::from(kernel.uses_opencl())),
+        depth => out.put(depth),
+    }
 }
 
 pub fn set_kernel(
@@ -46,6 +55,9 @@ pub fn set_kernel(
     value: &Incoming,
 ) -> Result<()> {
     let (depth, mut pipeup) = (value.get::<u32>()?, kernel.pipeup());
+    if depth <= 1 && may_be_flag(kernel, attribute) {
+        return kernel.set_uses_opencl(depth == 1);
+    }
     ensure!(
         (1..=MAX_PIPELINE_DEPTH).contains(&depth),
         VX_ERROR_INVALID_PARAMETERS,
