@@ -16,7 +16,7 @@ from pathlib import Path
 
 import cv2
 
-from . import report
+from . import pipelines, report
 from .cases import CASES
 from .measure import Row, measure
 from .scene import Settings
@@ -70,7 +70,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--verbose", action="store_true", help="explain the faults of peers too")
     arguments = parser.parse_args()
     arguments.cases = [name for name in CASES if arguments.filter.search(name)]
-    if not arguments.cases:
+    arguments.pipelines = [name for name in pipelines.PIPELINES if arguments.filter.search(name)]
+    if not arguments.cases and not arguments.pipelines:
         parser.error(f"no case matches {arguments.filter.pattern}")
     arguments.sides = [
         replace(arguments.library, name=arguments.library.name or "FerroVX"),
@@ -101,7 +102,7 @@ def run_table(arguments: argparse.Namespace, settings: Settings, workers: Sequen
 def main() -> int:
     arguments = parse_arguments()
     if arguments.list:
-        print(*arguments.cases, sep="\n")
+        print(*arguments.cases, *arguments.pipelines, sep="\n")
         return 0
     if arguments.threads:
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: arguments.threads])
@@ -120,15 +121,23 @@ def main() -> int:
         started = (Worker(side, arguments.timeout, arguments.lead_in) for side in arguments.sides)
         workers = [stack.enter_context(closing(worker)) for worker in started]
         for (width, height), content, interface in product(
-            arguments.size, arguments.input, arguments.interface
+            arguments.size if arguments.cases else [], arguments.input, arguments.interface
         ):
             settings = Settings(width, height, content, interface)
             rows = run_table(arguments, settings, workers)
             failed |= any(row.cells[workers[0].side.name].fault for row in rows)
             figures = [{**asdict(row), "speed_up": row.ratio()} for row in rows]
             tables.append({**asdict(settings), "rows": figures})
+    queued: dict[str, dict[str, float]] = {}
+    if arguments.pipelines:
+        queued, has_fault = pipelines.run_table(
+            arguments.sides[0], arguments.pipelines, timed=arguments.rounds > 0
+        )
+        failed |= has_fault
     if arguments.json:
-        arguments.json.write_text(json.dumps({**machine, "tables": tables}, indent=1) + "\n")
+        arguments.json.write_text(
+            json.dumps({**machine, "tables": tables, "pipelines": queued}, indent=1) + "\n"
+        )
     return int(failed)
 
 
