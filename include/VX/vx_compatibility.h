@@ -273,6 +273,16 @@ vx_kernel vxAddKernel(vx_context context,
                       vx_kernel_initialize_f init,
                       vx_kernel_deinitialize_f deinit);
 
+// `vxLocalResponseNormalizationLayer` with a bias of 1.
+VX_API_ENTRY
+vx_node vxNormalizationLayer(vx_graph graph,
+                             vx_tensor inputs,
+                             vx_enum type,
+                             vx_size normalization_size,
+                             vx_float32 alpha,
+                             vx_float32 beta,
+                             vx_tensor outputs);
+
 // Creates a threshold from images of one channel of `data_type` to U8 images.
 VX_API_ENTRY vx_threshold vxCreateThreshold(vx_context context, vx_enum thresh_type, vx_enum data_type);
 

@@ -6,6 +6,12 @@
 
 #include <VX/vx.h>
 
+#define OPENVX_KHR_NN "vx_khr_nn"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum vx_kernel_nn_ext_e {
     VX_KERNEL_CONVOLUTION_LAYER = 4096,
     VX_KERNEL_FULLY_CONNECTED_LAYER = 4097,
@@ -87,5 +93,86 @@ typedef struct _vx_nn_roi_pool_params_t {
 
 // The library of the layers, for `VX_KERNEL_BASE`.
 #define VX_LIBRARY_KHR_NN_EXTENSION 1
+
+// Convolves [width, height, channels, batches...] with weights of [x, y, input channels, output channels]. The
+// stride is the least that gives the output's size. `biases` is NULL, [channels] or [width, height, channels].
+VX_API_ENTRY
+vx_node vxConvolutionLayer(vx_graph graph,
+                           vx_tensor inputs,
+                           vx_tensor weights,
+                           vx_tensor biases,
+                           const vx_nn_convolution_params_t *convolution_params,
+                           vx_size size_of_convolution_params,
+                           vx_tensor outputs);
+
+// Puts zeros between the input's numbers, as many as give the output's size, and convolves the result.
+VX_API_ENTRY
+vx_node vxDeconvolutionLayer(vx_graph graph,
+                             vx_tensor inputs,
+                             vx_tensor weights,
+                             vx_tensor biases,
+                             const vx_nn_deconvolution_params_t *deconvolution_params,
+                             vx_size size_of_deconv_params,
+                             vx_tensor outputs);
+
+// Turns [inputs, batches...] or [width, height, channels, batches...] into [outputs, batches...], with weights of
+// [inputs, outputs] or [width, height, channels, outputs]. `biases` is NULL or [outputs].
+VX_API_ENTRY
+vx_node vxFullyConnectedLayer(vx_graph graph,
+                              vx_tensor inputs,
+                              vx_tensor weights,
+                              vx_tensor biases,
+                              vx_enum overflow_policy,
+                              vx_enum rounding_policy,
+                              vx_tensor outputs);
+
+// The maximum or the mean of each window, with zeros as padding. The stride is the least that gives the output's size.
+VX_API_ENTRY
+vx_node vxPoolingLayer(vx_graph graph,
+                       vx_tensor inputs,
+                       vx_enum pooling_type,
+                       vx_size pooling_size_x,
+                       vx_size pooling_size_y,
+                       vx_size pooling_padding_x,
+                       vx_size pooling_padding_y,
+                       vx_enum rounding,
+                       vx_tensor outputs);
+
+// Pools each rectangle of [4, regions, batches] to the output's size: [width, height, channels, regions, batches].
+// A rectangle is its left, top, right and bottom pixel.
+VX_API_ENTRY
+vx_node vxROIPoolingLayer(vx_graph graph,
+                          vx_tensor input_data,
+                          vx_tensor input_rois,
+                          const vx_nn_roi_pool_params_t *roi_pool_params,
+                          vx_size size_of_roi_params,
+                          vx_tensor output_arr);
+
+// Softmax along the third dimension, or along the first of a tensor that has fewer.
+VX_API_ENTRY vx_node vxSoftmaxLayer(vx_graph graph, vx_tensor inputs, vx_tensor outputs);
+
+// Divides each number by `(bias + alpha * mean)^beta`, with the mean of the squares in a window of odd size around it.
+VX_API_ENTRY
+vx_node vxLocalResponseNormalizationLayer(vx_graph graph,
+                                          vx_tensor inputs,
+                                          vx_enum type,
+                                          vx_size normalization_size,
+                                          vx_float32 alpha,
+                                          vx_float32 beta,
+                                          vx_float32 bias,
+                                          vx_tensor outputs);
+
+// Applies one of `vx_nn_activation_function_e` to each number.
+VX_API_ENTRY
+vx_node vxActivationLayer(vx_graph graph,
+                          vx_tensor inputs,
+                          vx_enum function,
+                          vx_float32 a,
+                          vx_float32 b,
+                          vx_tensor outputs);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -9,6 +9,7 @@ mod filter;
 mod geometry;
 mod hog;
 mod marks;
+pub mod neural;
 mod pointwise;
 mod pyramid;
 mod statistics;
@@ -46,6 +47,15 @@ pub static ALL: &[&Kernel] = &[
     &geometry::warp::WARP_PERSPECTIVE,
     &hog::cells::HOG_CELLS,
     &hog::features::HOG_FEATURES,
+    &neural::khronos::ACTIVATION,
+    &neural::khronos::LOCAL_RESPONSE_NORMALIZATION,
+    &neural::khronos::NORMALIZATION,
+    &neural::khronos::POOLING,
+    &neural::khronos::ROI_POOLING,
+    &neural::khronos::SOFTMAX,
+    &neural::khronos::weighted::CONVOLUTION,
+    &neural::khronos::weighted::DECONVOLUTION,
+    &neural::khronos::weighted::FULLY_CONNECTED,
     &pointwise::accumulate::ACCUMULATE,
     &pointwise::accumulate::ACCUMULATE_SQUARE,
     &pointwise::accumulate::ACCUMULATE_WEIGHTED,

@@ -17,6 +17,10 @@ pub const MAX_CONVOLUTION_SIDE: usize = 15;
 pub const MAX_NONLINEAR_SIDE: usize = 9;
 /// Width and height of the window of optical flow.
 pub const MAX_OPTICAL_FLOW_WINDOW: usize = 63;
+/// The extent of the window of a layer, and its padding.
+pub const MAX_LAYER_WINDOW: usize = 1 << 16;
+/// The length of an axis that such a window slides along.
+pub const MAX_LAYER_SIDE: usize = 1 << 28;
 /// Lines and bytes in one import of graph text, with each repetition, macro and file counted where it is used.
 pub const MAX_TEXT_LINES: usize = 200_000;
 pub const MAX_TEXT_BYTES: usize = 32 << 20;

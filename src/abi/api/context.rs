@@ -18,8 +18,11 @@ const IMPLEMENTATION: &str = concat!("FerroVX ", env!("CARGO_PKG_VERSION"));
 
 /// The names of the Khronos extensions that the library has.
 const EXTENSIONS: &[&str] = &[
+    "KHR_NN_8",
+    "KHR_NN_16",
     "vx_khr_bidirectional_parameters",
     "vx_khr_ix",
+    "vx_khr_nn",
     #[cfg(feature = "opencl")]
     "vx_khr_opencl_interop",
     "vx_khr_pipelining",

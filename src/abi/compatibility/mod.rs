@@ -4,5 +4,6 @@ mod access;
 pub mod accumulate;
 pub(super) mod image;
 mod kernel;
+pub mod normalization;
 pub(super) mod threshold;
 mod values;

@@ -4,6 +4,7 @@ pub mod bidirectional;
 pub mod export;
 pub mod icd;
 pub mod import;
+pub mod nn;
 pub mod opencl;
 pub mod pipelining;
 pub mod swap_move;

@@ -8,6 +8,7 @@
 //! - `GROUP_X`, `GROUP_Y`, `LOCAL_X` and `LOCAL_Y`;
 //! - `min`, `max` and `clamp` for arguments of one type, `mul_hi` for `uint`s, `popcount` and `clz`;
 //! - `fabs`, `floor`, `ceil`, `trunc`, `rint`, `round`, `fma`, and a correctly rounded `sqrt` and `/`, for floats;
+//! - `exp`, `log1p`, `tanh` and `pow`, whose last bits differ between devices;
 //! - `fmin` and `fmax`, which give the other argument for a NaN;
 //! - `rough_sqrt`, which is quicker and off by at most a few units in the last place;
 //! - `as_int` and `as_float`, which keep the bits, and `to_int`, which is Rust's `as i32`;

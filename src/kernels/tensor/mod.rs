@@ -1,7 +1,7 @@
 //! Operations on tensors of 8-bit and 16-bit fixed-point numbers.
 
 pub mod bilateral;
-mod dense;
+pub mod dense;
 pub mod depth;
 pub mod elementwise;
 pub mod lookup;

@@ -1,5 +1,6 @@
 //! The types of the Khronos extension for neural networks, which AMD's extension builds on.
 
+use bytemuck::{Pod, Zeroable};
 use strum::VariantArray;
 
 use super::{vx_enum, vx_size};
@@ -8,6 +9,7 @@ use super::{vx_enum, vx_size};
 pub const VX_LIBRARY_KHR_NN_EXTENSION: vx_enum = 1;
 
 #[repr(C)]
+#[derive(Debug, Clone, Copy, PartialEq, VariantArray)]
 pub enum vx_kernel_nn_ext_e {
     VX_KERNEL_CONVOLUTION_LAYER = 0x1000,
     VX_KERNEL_FULLY_CONNECTED_LAYER = 0x1001,
@@ -30,24 +32,28 @@ pub enum vx_nn_enum_e {
 
 /// How the size of a downscaled output is rounded.
 #[repr(C)]
+#[derive(Debug, Clone, Copy, PartialEq, VariantArray)]
 pub enum vx_nn_rounding_type_e {
     VX_NN_DS_SIZE_ROUNDING_FLOOR = 0x1A000,
     VX_NN_DS_SIZE_ROUNDING_CEILING = 0x1A001,
 }
 
 #[repr(C)]
+#[derive(Debug, Clone, Copy, PartialEq, VariantArray)]
 pub enum vx_nn_pooling_type_e {
     VX_NN_POOLING_MAX = 0x1B000,
     VX_NN_POOLING_AVG = 0x1B001,
 }
 
 #[repr(C)]
+#[derive(Debug, Clone, Copy, PartialEq, VariantArray)]
 pub enum vx_nn_norm_type_e {
     VX_NN_NORMALIZATION_SAME_MAP = 0x1C000,
     VX_NN_NORMALIZATION_ACROSS_MAPS = 0x1C001,
 }
 
 #[repr(C)]
+#[derive(Debug, Clone, Copy, PartialEq, VariantArray)]
 pub enum vx_nn_activation_function_e {
     VX_NN_ACTIVATION_LOGISTIC = 0x1D000,
     VX_NN_ACTIVATION_HYPERBOLIC_TAN = 0x1D001,
@@ -70,6 +76,7 @@ pub enum vx_nn_type_e {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct vx_nn_convolution_params_t {
     pub padding_x: vx_size,
     pub padding_y: vx_size,
@@ -82,6 +89,7 @@ pub struct vx_nn_convolution_params_t {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 pub struct vx_nn_deconvolution_params_t {
     pub padding_x: vx_size,
     pub padding_y: vx_size,
@@ -93,6 +101,7 @@ pub struct vx_nn_deconvolution_params_t {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 pub struct vx_nn_roi_pool_params_t {
     pub pool_type: vx_enum,
 }

@@ -1,11 +1,14 @@
 //! Tensors with known contents.
 
+use half::f16;
+
 use super::*;
 
 /// An item type and a fixed point.
 pub type Kind = (vx_type_e, i8);
 
 pub const FLOAT: Kind = (VX_TYPE_FLOAT32, 0);
+pub const HALF: Kind = (VX_TYPE_FLOAT16, 0);
 
 pub fn range((item, _): Kind) -> (i64, i64) {
     match item {
@@ -13,6 +16,25 @@ pub fn range((item, _): Kind) -> (i64, i64) {
         VX_TYPE_INT8 => (-128, 127),
         VX_TYPE_INT16 => (-32768, 32767),
         _ => (0, u32::MAX.into()),
+    }
+}
+
+/// The stored number that is nearest to a real one.
+fn encode(kind: Kind, real: f64) -> i64 {
+    match kind {
+        FLOAT => (real as f32).to_bits().into(),
+        HALF => f16::from_f64(real).to_bits().into(),
+        _ => ((real * f64::from(1 << kind.1)).round_ties_even() as i64).clamp(range(kind).0, range(kind).1),
+    }
+}
+
+/// Only the type's own bits of `number` count.
+fn decode(kind: Kind, number: i64) -> f64 {
+    let (least, most) = range(kind);
+    match kind {
+        FLOAT => f32::from_bits(number as u32).into(),
+        HALF => f16::from_bits(number as u16).into(),
+        _ => ((number - least).rem_euclid(most - least + 1) + least) as f64 / f64::from(1 << kind.1),
     }
 }
 
@@ -50,6 +72,13 @@ impl Tensor {
         })
     }
 
+    /// An input of random multiples of a 64th of `reach`, up to that size. Floats hold sums of their products exactly.
+    pub fn of_reals(scene: &mut Scene, kind: Kind, dims: &[usize], reach: f64) -> Self {
+        Self::holding(scene, kind, dims, |scene, _| {
+            encode(kind, f64::from(scene.vary().i8(-64..=64)) * reach / 64.0)
+        })
+    }
+
     /// An input of these numbers.
     pub fn holding(
         scene: &mut Scene,
@@ -83,11 +112,8 @@ impl Tensor {
         let tensor = Self::new(scene, kind, dims, |_, place| number(place));
         let handle = tensor.handle;
         scene.observe(move || {
-            let mut actual = tensor.bytes();
-            tensor.transfer(&mut actual, READ);
-            let spare = 64 - 8 * tensor.size();
-            for (index, (bytes, expected)) in actual.chunks(tensor.size()).zip(&tensor.numbers).enumerate() {
-                let number = bytes.iter().rev().fold(0, |number, &byte| number << 8 | i64::from(byte));
+            let (actual, spare) = (tensor.download(), 64 - 8 * tensor.size());
+            for (index, (number, expected)) in actual.iter().zip(&tensor.numbers).enumerate() {
                 let error = (number - expected) << spare >> spare;
                 let Self { dims, kind, .. } = &tensor;
                 assert!(error.abs() <= slack, "number {index} of {dims:?} {kind:?} is {expected} + {error}");
@@ -95,6 +121,51 @@ impl Tensor {
             actual
         });
         handle
+    }
+
+    /// An output whose numbers are these, to the precision of its type or of float32. Targets may differ within that.
+    pub fn output_near(
+        scene: &mut Scene,
+        kind: Kind,
+        dims: &[usize],
+        real: impl Fn(&[usize]) -> f64,
+    ) -> vx_tensor {
+        let tensor = Self::new(scene, kind, dims, |_, place| encode(kind, real(place)));
+        let handle = tensor.handle;
+        scene.observe(move || {
+            for (index, (number, expected)) in tensor.download().into_iter().zip(tensor.reals()).enumerate() {
+                let slack = match kind {
+                    FLOAT => 4e-6 * expected.abs() + 1e-30,
+                    HALF => 1e-3 * expected.abs() + 6e-8,
+                    _ => decode(kind, 1),
+                };
+                let actual = decode(kind, number);
+                let is_same = actual == expected || actual.is_nan() && expected.is_nan();
+                let dims = &tensor.dims;
+                assert!(
+                    is_same || (actual - expected).abs() <= slack,
+                    "number {index} of {dims:?} {kind:?} is {actual}, not {expected}"
+                );
+            }
+            Vec::<u8>::new()
+        });
+        handle
+    }
+
+    /// The bits of the numbers that the object holds now.
+    fn download(&self) -> Vec<i64> {
+        let mut bytes = self.bytes();
+        self.transfer(&mut bytes, READ);
+        let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | i64::from(byte));
+        bytes.chunks(self.size()).map(number).collect()
+    }
+
+    pub fn reals(&self) -> Vec<f64> {
+        self.numbers.iter().map(|&number| decode(self.kind, number)).collect()
+    }
+
+    pub fn real(&self, place: &[usize]) -> f64 {
+        decode(self.kind, self.at(place))
     }
 
     fn size(&self) -> usize {

@@ -7,6 +7,7 @@ mod features;
 mod filter;
 mod geometry;
 mod hog;
+mod neural;
 mod pointwise;
 mod pyramid;
 mod statistics;

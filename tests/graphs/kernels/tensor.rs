@@ -5,7 +5,7 @@ use crate::harness::*;
 
 const INTEGERS: &[Kind] = &[(VX_TYPE_INT16, 8), (VX_TYPE_INT16, 3), (VX_TYPE_UINT8, 0), (VX_TYPE_INT8, 0)];
 
-fn limit(value: i64, kind: Kind, policy: vx_convert_policy_e) -> i64 {
+pub fn limit(value: i64, kind: Kind, policy: vx_convert_policy_e) -> i64 {
     let (least, most) = range(kind);
     match policy {
         VX_CONVERT_POLICY_SATURATE => value.clamp(least, most),
