@@ -85,10 +85,11 @@ $(ROCM):
 	@$(REQUIRE) micromamba
 	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge hip-runtime-amd
 
+# Oclgrind interprets, one kernel at a time, so this leaves out the tests of large images.
 check-opencl:
 	@$(REQUIRE) oclgrind
 	FERROVX_DEVICE=Oclgrind FERROVX_CACHE= CASES=2 $(CARGO_TEST) --test graphs \
-	    --config 'target."cfg(all())".runner="tools/oclgrind.sh"' -- random:: kernels::
+	    --config 'target."cfg(all())".runner="tools/oclgrind.sh"' -- --test-threads 1 random:: tensor:: hog:: control::
 
 bench: all $(VENV)/bench
 	$(VENV)/bin/python -m bench --library $(RUN_OUT)/lib/libopenvx.so $(ARGS)

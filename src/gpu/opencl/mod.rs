@@ -168,8 +168,10 @@ impl OpenCl {
         } else {
             ""
         };
-        // Other vendors' devices refuse the question.
-        let generation = id.number::<u32>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).unwrap_or(0);
+        let generation = match id.text(CL_DEVICE_EXTENSIONS)?.contains("cl_nv_device_attribute_query") {
+            true => id.number::<u32>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)?,
+            false => 0,
+        };
         let options = format!("-cl-std=CL1.2 -w{exact} -DNVIDIA_GENERATION={generation}");
         let identity = format!("{name}\n{version}\n{}\n{options}", id.text(CL_DRIVER_VERSION)?);
         let units = id.number::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)?.max(1);
