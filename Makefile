@@ -78,7 +78,7 @@ ctest: library-$(TEST_PROFILE)
 check-hip: $(ROCM)
 	@$(REQUIRE) c++ pocl hip-headers
 	rm -rf build/kernels
-	FERROVX_DUMP=build/kernels CASES=2 $(CARGO_TEST) --test graphs -- random:: kernels::
+	FERROVX_DUMP=build/kernels CASES=2 $(CARGO_TEST) --test graphs -- random:: kernels:: models::
 	KERNELS=build/kernels LD_LIBRARY_PATH=$(abspath $(ROCM))/lib $(CARGO_TEST) --test hip
 
 $(ROCM):

@@ -1,10 +1,11 @@
 //! A handle to one parameter of a kernel or of a node.
 
+use std::ffi::CString;
 use std::sync::Arc;
 
 use super::{Kernel, Node};
 use crate::object::{Header, Reference, register};
-use crate::stage::Param;
+use crate::stage::{Desc, Param};
 use crate::types::Result;
 use crate::types::c::VX_TYPE_PARAMETER;
 
@@ -12,6 +13,8 @@ pub struct Parameter {
     header: Header,
     pub index: usize,
     pub param: Param,
+    /// What an imported kernel needs its argument to be.
+    pub wanted: Option<Desc>,
     /// Absent for a parameter of a kernel.
     pub node: Option<Arc<Node>>,
 }
@@ -32,12 +35,18 @@ impl Parameter {
     }
 
     fn new(kernel: &Kernel, node: Option<Arc<Node>>, index: usize) -> Result<Arc<Self>> {
-        let param = kernel.param(index)?;
-        Ok(register(kernel.header().context(), VX_TYPE_PARAMETER, |header| Self {
+        let (param, terminal) = (kernel.param(index)?, kernel.terminal(index));
+        let wanted = terminal.map(|terminal| terminal.desc.into());
+        let parameter = register(kernel.header().context(), VX_TYPE_PARAMETER, |header| Self {
             header,
             index,
             param,
+            wanted,
             node,
-        }))
+        });
+        if let Some(terminal) = terminal {
+            parameter.header.set_name(&CString::new(&*terminal.name).unwrap_or_default());
+        }
+        Ok(parameter)
     }
 }

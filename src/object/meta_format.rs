@@ -39,15 +39,24 @@ impl Reference for MetaFormat {
 
 impl MetaFormat {
     pub fn new(context: &Arc<Context>, desc: Desc) -> Arc<Self> {
+        register(context, VX_TYPE_META_FORMAT, |header| Self::holding(header, desc))
+    }
+
+    /// One that answers a query. The conformance suite never releases it, yet demands that no reference is left.
+    pub fn uncounted(context: &Arc<Context>, desc: Desc) -> Arc<Self> {
+        Header::uncounted(context, VX_TYPE_META_FORMAT, |header| Self::holding(header, desc))
+    }
+
+    fn holding(header: Header, desc: Desc) -> Self {
         let shape = TensorDesc::within(&desc).map_or(&[][..], TensorDesc::shape);
         let tensor_dims = std::array::from_fn(|axis| shape.get(axis).copied().unwrap_or(0));
-        register(context, VX_TYPE_META_FORMAT, |header| Self {
+        Self {
             header,
             desc: Mutex::new(desc),
             valid_region: Mutex::default(),
             tensor_dims: Mutex::new(tensor_dims),
             has_user_buffer: AtomicBool::new(false),
-        })
+        }
     }
 
     /// A description of this kind of data object with every field open.

@@ -21,6 +21,9 @@ pub const MAX_OPTICAL_FLOW_WINDOW: usize = 63;
 pub const MAX_LAYER_WINDOW: usize = 1 << 16;
 /// The length of an axis that such a window slides along.
 pub const MAX_LAYER_SIDE: usize = 1 << 28;
+/// Numbers in one tensor of an imported model, and tensors in the model.
+pub const MAX_MODEL_NUMBERS: usize = i32::MAX as usize;
+pub const MAX_MODEL_TENSORS: usize = 1 << 16;
 /// Lines and bytes in one import of graph text, with each repetition, macro and file counted where it is used.
 pub const MAX_TEXT_LINES: usize = 200_000;
 pub const MAX_TEXT_BYTES: usize = 32 << 20;

@@ -8,6 +8,7 @@ mod detectors;
 mod gpu;
 mod harness;
 mod kernels;
+mod models;
 mod plans;
 mod random;
 mod refusals;

@@ -21,6 +21,7 @@ const EXTENSIONS: &[&str] = &[
     "KHR_NN_8",
     "KHR_NN_16",
     "vx_khr_bidirectional_parameters",
+    "vx_khr_import_kernel",
     "vx_khr_ix",
     "vx_khr_nn",
     #[cfg(feature = "opencl")]

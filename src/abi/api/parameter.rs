@@ -82,8 +82,11 @@ pub unsafe extern "C" fn vxQueryParameter(
                 Some(argument) => give(out, argument.object()),
                 None => out.put::<vx_reference>(null_mut()),
             },
-            VX_PARAMETER_META_FORMAT => match argument().and_then(|argument| argument.desc()) {
-                Some(desc) => give(out, &*MetaFormat::new(parameter.header().context(), desc)),
+            VX_PARAMETER_META_FORMAT => match argument()
+                .and_then(|argument| argument.desc())
+                .or(parameter.wanted)
+            {
+                Some(desc) => give(out, &*MetaFormat::uncounted(parameter.header().context(), desc)),
                 None => {
                     bail!(VX_ERROR_NOT_SUPPORTED, "it is not set to a data object, so it has no meta format")
                 }

@@ -4,6 +4,7 @@ pub mod bidirectional;
 pub mod export;
 pub mod icd;
 pub mod import;
+pub mod import_kernel;
 pub mod nn;
 pub mod opencl;
 pub mod pipelining;

@@ -275,7 +275,7 @@ impl Exporter<'_> {
             .map(|argument| argument.as_ref().map(|it| self.add(object_of(it))).transpose());
         Ok(format::Node {
             name: node.header().name_bytes().into(),
-            kernel: node.kernel.name.as_bytes().to_vec().into(),
+            kernel: node.kernel.lasting_name()?.to_bytes().to_vec().into(),
             arguments: arguments.collect::<Result<_>>()?,
             border: (setup.border.mode, bytemuck::cast(setup.border.constant_value)),
             target: match setup.target {

@@ -125,14 +125,15 @@ impl Expansion {
             previous,
             contents: &mut contents,
         };
-        match call.kernel {
-            Some(kernel) if kernel.0.exchanges() => {
+        match (call.kernel, &call.network) {
+            (Some(kernel), _) if kernel.0.exchanges() => {
                 (kernel.0.expand)(&mut node)?;
                 check_exchange(survey, call)?;
                 self.add_foreign(survey, [call], Foreign::Exchange { call: index });
             }
-            Some(kernel) => (kernel.0.expand)(&mut node)?,
-            None => {
+            (Some(kernel), _) => (kernel.0.expand)(&mut node)?,
+            (None, Some(network)) => network.expand(&mut node)?,
+            (None, None) => {
                 let wanted = cast.nodes[call.node].validate(&cast.arguments[index])?;
                 for (position, wanted) in
                     wanted.into_iter().enumerate().filter(|&(position, _)| arguments[position].is_some())

@@ -45,8 +45,9 @@ pub struct Slot {
 #[derive(Clone, PartialEq)]
 pub struct Call {
     pub node: usize,
-    /// Absent for a user kernel.
+    /// Absent for a user kernel and for an imported one.
     pub kernel: Option<Builtin>,
+    pub network: Option<Arc<stage::Network>>,
     pub arguments: SmallVec<[Option<OperandId>; 8]>,
     pub previous: SmallVec<[Option<OperandId>; 8]>,
     pub border: Border,
@@ -153,6 +154,7 @@ impl Survey {
         let call = Call {
             node: 0,
             kernel: Some(Builtin(kernel)),
+            network: None,
             arguments: arguments_,
             previous,
             border,
@@ -163,7 +165,10 @@ impl Survey {
         Ok(surveyor.finish())
     }
 
-    pub fn params(&self, call: &Call) -> &[Param] {
+    pub fn params<'a>(&'a self, call: &'a Call) -> &'a [Param] {
+        if let Some(network) = &call.network {
+            return &network.params;
+        }
         call.kernel.map_or_else(|| self.cast.nodes[call.node].kernel.params(), |kernel| kernel.0.params)
     }
 }
@@ -217,25 +222,33 @@ impl<'a> Surveyor<'a> {
 
     fn add_node(&mut self, index: usize, node: &Node) -> Result<()> {
         let setup = node.setup.lock().clone();
+        let (network, params, constants) = match &node.kernel.body {
+            Body::Imported { network, constants } => {
+                (Some(network.clone()), &network.params[..], &constants[..])
+            }
+            _ => (None, node.kernel.params(), &[][..]),
+        };
         let call = Call {
             node: index,
             kernel: if let Body::Builtin(kernel) = node.kernel.body { Some(Builtin(kernel)) } else { None },
+            network,
             arguments: SmallVec::new(),
             previous: SmallVec::new(),
             border: setup.border.try_into()?,
             target: setup.target.or(self.target),
             has_callback: setup.callback.is_some(),
         };
-        setup
-            .replicas()?
-            .into_iter()
-            .try_for_each(|arguments| self.add_call(call.clone(), node.kernel.params(), arguments))
+        setup.replicas()?.into_iter().try_for_each(|mut arguments| {
+            arguments.extend(constants.iter().cloned().map(Some));
+            self.add_call(call.clone(), params, arguments)
+        })
     }
 
     fn add_call(&mut self, mut call: Call, params: &[Param], arguments: Vec<Option<Argument>>) -> Result<()> {
         // A `vxu` call may work in place, so all its inputs are what the objects held before.
         let is_immediate = self.scope.is_none();
-        let by_handle = call.kernel.is_none_or(|kernel| kernel.0.exchanges()) || call.has_callback;
+        let by_handle =
+            call.kernel.map_or(call.network.is_none(), |kernel| kernel.0.exchanges()) || call.has_callback;
         for (index, (argument, param)) in arguments.iter().zip(params).enumerate() {
             ensure!(
                 argument.is_some() || !param.required,

@@ -1,6 +1,7 @@
 //! Kernels as objects of a context: the built-in ones, and those that the application and its modules add.
 
 mod catalog;
+mod import;
 mod module;
 
 use std::borrow::Cow;
@@ -12,8 +13,8 @@ use parking_lot::{Mutex, ReentrantMutex};
 
 pub use catalog::Catalog;
 
-use super::Pipeup;
 use super::vendor::Hooks;
+use super::{Argument, Pipeup};
 use crate::object::{Header, Reference};
 use crate::stage::{self, Param};
 use crate::types::c::*;
@@ -34,6 +35,11 @@ pub struct Kernel {
 
 pub enum Body {
     Builtin(&'static stage::Kernel),
+    Imported {
+        network: Arc<stage::Network>,
+        /// The arguments that follow those of a node.
+        constants: Vec<Argument>,
+    },
     User {
         code: UserKernel,
         /// Keeps the kernel from running on two threads at once.

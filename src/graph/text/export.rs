@@ -87,7 +87,7 @@ impl Exporter<'_> {
         let mut lines = String::new();
         for mut arguments in setup.replicas()? {
             arguments.truncate(arguments.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
-            lines += &format!("node {}", word(&node.kernel.name)?);
+            lines += &format!("node {}", word(node.kernel.lasting_name()?)?);
             for argument in &arguments {
                 lines.extend([
                     " ",

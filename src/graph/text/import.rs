@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::constants::{self, enumerator, integer, struct_name};
 use super::expression::evaluate;
-use super::script::{Script, State, decode, is_variable};
+use super::script::{Script, State, is_variable};
 use super::{Library, description};
 use crate::graph::vendor::{self, Affinity};
 use crate::graph::{Argument, Catalog, Graph, Node};
@@ -15,7 +15,7 @@ use crate::object::{Context, Data, Reference};
 use crate::stage::{Desc, PyramidDesc};
 use crate::types::c::*;
 use crate::types::limits::{MAX_NESTED_OBJECTS, MAX_TEXT_BYTES, MAX_TEXT_DEPTH};
-use crate::types::{Error, Result, bail, ensure, error, parse_enum};
+use crate::types::{Error, Result, bail, decode_text, ensure, error, parse_enum};
 
 /// The objects that are called `$1`, `$2` and so on. One that is not valid fails only if it is used.
 type Arguments = Vec<Result<Option<Argument>>>;
@@ -38,7 +38,7 @@ pub fn import(graph: &Arc<Graph>, text: &[u8], options: Options) -> Result<Optio
     let (objects, named) = (context.objects(), context.named_objects());
     let mut importer = Importer { graph, context, library, echo, objects, named, made: Made::default() };
     let mut frame = Frame { arguments: options.arguments, ..Frame::default() };
-    let result = decode(text).and_then(|text| importer.run(&text, &mut frame)).and_then(|()| {
+    let result = decode_text(text).and_then(|text| importer.run(&text, &mut frame)).and_then(|()| {
         importer
             .made
             .declared
@@ -362,7 +362,7 @@ fn read(name: &str) -> Result<String> {
     let file = std::fs::File::open(name).map_err(unreadable)?;
     file.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     ensure!(bytes.len() <= MAX_TEXT_BYTES, VX_FAILURE, "it is past the limit of {MAX_TEXT_BYTES} bytes");
-    decode(&bytes)
+    decode_text(&bytes)
 }
 
 fn border(word: &str) -> Result<vx_border_t> {

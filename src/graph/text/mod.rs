@@ -20,7 +20,7 @@ pub use import::{Options, import};
 
 use super::Argument;
 use crate::object::{Attachment, Context};
-use crate::types::{Result, ensure};
+use crate::types::{Result, decode_text, ensure};
 
 /// The objects that earlier texts have declared.
 pub(super) type Names = Mutex<HashMap<String, Argument>>;
@@ -43,7 +43,7 @@ impl Library {
     }
 
     pub fn define_macro(&self, name: &str, body: &[u8]) -> Result<()> {
-        let (body, mut macros) = (script::decode(body)?, self.macros.lock());
+        let (body, mut macros) = (decode_text(body)?, self.macros.lock());
         ensure!(!macros.contains_key(name), VX_FAILURE, "there already is a macro {name:?}");
         macros.insert(name.into(), body.into());
         Ok(())

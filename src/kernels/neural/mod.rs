@@ -5,11 +5,15 @@
 
 mod activation;
 mod axis;
+mod binary;
 mod convolution;
 pub mod khronos;
+mod movement;
+pub mod nnef;
 mod normalization;
 mod numbers;
 mod pooling;
+mod reduction;
 mod regions;
 mod softmax;
 

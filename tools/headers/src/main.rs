@@ -53,6 +53,7 @@ const HEADERS: &[Header] = &[
     Header { name: "VX/vxu.h", types: &[], functions: Some("vxu") },
     Header { name: "VX/vx_compatibility.h", types: &["compatibility"], functions: Some("compatibility") },
     Header { name: "VX/vx_khr_icd.h", types: &["icd"], functions: Some("khr/icd") },
+    Header { name: "VX/vx_khr_import_kernel.h", types: &[], functions: Some("khr/import_kernel") },
     Header { name: "VX/vx_khr_nn.h", types: &["nn"], functions: Some("khr/nn") },
     Header { name: "mivisionx/vx_ext_amd.h", types: &["amd"], functions: Some("amd") },
 ];
