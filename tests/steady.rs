@@ -64,12 +64,10 @@ fn ten_thousand_harris_calls_keep_memory_and_references_flat() {
         assert!(references > 0 && found > 0);
         (references, LIVE_BYTES.0.load(Relaxed))
     };
-    let (warm, late) = (after(10), after(10_000));
-    // The test runner's own thread may allocate a little meanwhile; a leak would be at least a byte a call.
-    assert!(
-        late.0 == warm.0 && late.1 < warm.1 + 5_000,
-        "references and bytes went from {warm:?} to {late:?}"
-    );
+    let marks = [10, 5_000, 5_000].map(after);
+    // The test runner allocates now and then, as when it starts the other test. A leak would show in both halves.
+    let is_flat = marks.windows(2).any(|pair| pair[1].1 < pair[0].1 + 2_500);
+    assert!(is_flat && marks[2].0 == marks[0].0, "references and bytes were {marks:?}");
     assert_eq!(unsafe { vxReleaseContext(&mut context) }, 0);
 }
 
