@@ -152,6 +152,34 @@ fn a_channel_of_the_callers_memory_is_read_afresh_at_each_run() {
 }
 
 #[test]
+fn tables_of_coordinates_are_selected_and_copied_there_too() {
+    let sketch = on_gpu();
+    let (context, whole) =
+        (sketch.session.context, vx_rectangle_t { start_x: 0, start_y: 0, end_x: 37, end_y: 3 });
+    let [on_true, on_false, chosen, copied] = [(); 4].map(|()| made(vxCreateRemap(context, 9, 9, 37, 3)));
+    let transfer = |table, places: &mut [f32], usage: vx_accessor_e| {
+        let (kind, host) = (VX_TYPE_COORDINATES2DF.raw(), VX_MEMORY_TYPE_HOST.raw());
+        ok(unsafe {
+            vxCopyRemapPatch(table, &whole, 37 * 8, places.as_mut_ptr().cast(), kind, usage.raw(), host)
+        });
+    };
+    let places = |step: f32| (0..37 * 3 * 2).map(|index| index as f32 * step).collect::<Vec<_>>();
+    transfer(on_true, &mut places(1.0), VX_WRITE_ONLY);
+    transfer(on_false, &mut places(0.5), VX_WRITE_ONLY);
+    let condition = new_scalar(context, VX_TYPE_BOOL, 0);
+    made(vxSelectNode(sketch.graph, condition, on_true.cast(), on_false.cast(), chosen.cast()));
+    made(vxCopyNode(sketch.graph, chosen.cast(), copied.cast()));
+    assert_eq!(sketch.plan().matches("GPU kernel").count(), sketch.figure("steps"));
+    for (truth, step) in [(1, 1.0), (0, 0.5)] {
+        write_scalar(condition, truth);
+        ok(vxProcessGraph(sketch.graph));
+        let mut result = places(0.0);
+        transfer(copied, &mut result, VX_READ_ONLY);
+        assert_eq!(result, places(step));
+    }
+}
+
+#[test]
 fn immediate_calls_work_in_place() {
     let session = Session::new();
     ok(unsafe { vxSetImmediateModeTarget(session.context, VX_TARGET_STRING.raw(), c"GPU".as_ptr()) });

@@ -53,11 +53,18 @@ impl RowStage for Select {
     }
 
     fn gpu(&self, gpu: &mut Lowering) {
+        let output = gpu.output(0);
+        let shader = if output.format.bits() <= 32 {
+            gpu.pixels("dst = choice == 1 ? on_true : on_false;")
+        } else {
+            let code = "if (x < 2 * dst_width && y < dst_height)
+                dst_row(y)[x] = (choice == 1 ? on_true_row(y) : on_false_row(y))[x];";
+            gpu.grid([2 * output.width, output.height], [32, 8], code)
+        };
         // The host needs the condition anyway, for the valid region.
-        if gpu.output(0).format.bits() <= 32 {
-            gpu.map(&["", "on_true", "on_false"], &["dst"], "dst = choice == 1 ? on_true : on_false;")
-                .uniforms("int choice", |inputs| Ok([chosen(inputs) as u32]));
-        }
+        shader
+            .bind(&["", "on_true", "on_false"], &["dst"])
+            .uniforms("int choice", |inputs| Ok([chosen(inputs) as u32]));
     }
 }
 
