@@ -53,6 +53,9 @@ impl Group {
         for route in group.shortcut.iter_mut().chain([&mut group.general]) {
             route.divide(workers, tuning);
             route.size_rings();
+            let whole = route.lanes.iter().filter(|lane| lane.ring.is_none());
+            let bytes = whole.map(|lane| lane.plane.row_bytes() * lane.plane.height as usize).sum();
+            route.is_far = tuning.machine.overflows_cache(bytes);
             group.scratch = group.scratch.max(route.scratch);
         }
         group.workers = workers.min(group.general.steps as usize);
@@ -67,17 +70,15 @@ impl Group {
                 Some(stage) => stage == index,
                 None => pass.sinks[0].is_some_and(|lane| op.ports.writes.contains(&lanes[lane].value)),
             };
-            let pixels =
-                passes.iter().find(makes).map_or(0, |pass| u64::from(pass.width) * pass.height as u64);
-            let cost = if let Body::Rows(stage) = &op.body { stage.cost() } else { 2 };
+            let Some(pass) = passes.iter().find(makes) else { return 0 };
+            let sources = pass.sources.iter().flatten().map(|(lane, _)| lane);
+            let mut formats =
+                sources.chain(pass.sinks.iter().flatten()).map(|&lane| lanes[lane].plane.format);
             let is_bitwise = op.ports.reads.iter().all(|read| read.footprint == Footprint::POINT)
-                && passes.iter().find(makes).is_some_and(|pass| {
-                    let sources = pass.sources.iter().flatten().map(|(lane, _)| lane);
-                    sources
-                        .chain(pass.sinks.iter().flatten())
-                        .all(|&lane| lanes[lane].plane.format == Format::U1)
-                });
-            pixels.div_ceil(u64::from(BLOCK) * if is_bitwise { 8 } else { 1 }) * u64::from(cost)
+                && formats.all(|format| format == Format::U1);
+            let block = if is_bitwise { 8 * BLOCK } else { BLOCK };
+            let cost = if let Body::Rows(stage) = &op.body { stage.cost() } else { 2 };
+            (u64::from(pass.width) * pass.height as u64).div_ceil(block.into()) * u64::from(cost)
         })
     }
 }

@@ -43,6 +43,8 @@ struct Route {
     passes: Vec<Pass>,
     steps: u32,
     scratch: usize,
+    /// Whether its whole images overflow the cache.
+    is_far: bool,
 }
 
 /// The rows of a value, in one place.

@@ -100,10 +100,7 @@ impl Group {
 
 impl Route {
     /// Finds the rows of every pass for one worker.
-    fn bind(&self, rows: &mut Vec<Rows>, views: &[View], scratch: *mut u8, machine: &Machine) {
-        let whole = self.lanes.iter().filter(|lane| lane.ring.is_none());
-        let is_far = machine
-            .overflows_cache(whole.map(|lane| lane.plane.row_bytes() * lane.plane.height as usize).sum());
+    fn bind(&self, rows: &mut Vec<Rows>, views: &[View], scratch: *mut u8) {
         let bind = |lane: usize, left: u32| match &self.lanes[lane] {
             Lane { ring: Some(ring), plane, .. } => ring.bind(plane, scratch, left),
             Lane { value, .. } => views[value.index()].rows(),
@@ -116,7 +113,7 @@ impl Route {
                 let len = plane.format.bytes(pass.width as usize);
                 let is_aligned = (rows.base.addr() | rows.stride as usize | len | pass.width as usize)
                     .is_multiple_of(ALIGNMENT);
-                Rows { len, streams: is_far && is_aligned && ring.is_none(), ..rows }
+                Rows { len, streams: self.is_far && is_aligned && ring.is_none(), ..rows }
             };
             let first = rows.len();
             rows.extend(pass.sources.iter().map(|lane| lane.map_or(Rows::NONE, source)));
@@ -136,7 +133,7 @@ impl Route {
         scratch: *mut u8,
         machine: &Machine,
     ) {
-        self.bind(&mut worker.rows, views, scratch, machine);
+        self.bind(&mut worker.rows, views, scratch);
         worker.progress.clear();
         worker.progress.resize(self.passes.len(), Progress::default());
         for (framed, op) in worker.framed.iter_mut().zip(ops) {

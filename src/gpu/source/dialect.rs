@@ -22,7 +22,6 @@ pub const SHARED: &str = "
 FUNCTION int iabs(int a) { return max(a, -a); }
 FUNCTION int min3(int a, int b, int c) { return min(min(a, b), c); }
 FUNCTION int max3(int a, int b, int c) { return max(max(a, b), c); }
-FUNCTION int median3(int a, int b, int c) { return max(min(a, b), min(max(a, b), c)); }
 FUNCTION int saturate_u8(int a) { return clamp(a, 0, 255); }
 FUNCTION int saturate_s16(int a) { return clamp(a, -32768, 32767); }
 // Adds to a 64-bit sum of two words, which is right once all additions are done.
